@@ -1,0 +1,54 @@
+"""The solver, figures and checks behind the support vector machine course.
+
+Names load on first use, so that `check` does not wait for Numba, matplotlib or scikit-learn.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from labsupport.data.tables import load_table
+    from labsupport.estimator import SVM
+    from labsupport.learner import check, hint, progress, quiz, ready, solution
+    from labsupport.selection import grid_search, leave_one_out
+    from labsupport.solver import NoMarginError, solve_dual
+
+_HOMES = {
+    "SVM": "estimator",
+    "NoMarginError": "solver",
+    "solve_dual": "solver",
+    "grid_search": "selection",
+    "leave_one_out": "selection",
+    "load_table": "data.tables",
+    "check": "learner",
+    "hint": "learner",
+    "progress": "learner",
+    "quiz": "learner",
+    "ready": "learner",
+    "solution": "learner",
+}
+
+__all__ = [
+    "SVM",
+    "NoMarginError",
+    "check",
+    "grid_search",
+    "hint",
+    "leave_one_out",
+    "load_table",
+    "progress",
+    "quiz",
+    "ready",
+    "solution",
+    "solve_dual",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'labsupport' has no attribute {name!r}")
+    return getattr(import_module(f"labsupport.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
