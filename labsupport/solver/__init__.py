@@ -1,0 +1,11 @@
+"""The support vector machine solver: arrays in, results out.
+
+Start with `smo.py`, which is lesson 05's algorithm, and then `dual.py`, which drives it.
+"""
+
+from labsupport.solver.backend import warm_up
+from labsupport.solver.certificate import DualSolution, NotConvergedWarning
+from labsupport.solver.dual import solve_dual
+from labsupport.solver.hard_margin import NoMarginError
+
+__all__ = ["DualSolution", "NoMarginError", "NotConvergedWarning", "solve_dual", "warm_up"]
