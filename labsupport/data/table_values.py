@@ -1,0 +1,139 @@
+"""From columns of cells to X: numbers, text and missing values."""
+
+import numpy as np
+import pandas as pd
+
+from labsupport.data.table_numbers import MISSING_WORDS, is_number, is_text, to_number
+from labsupport.data.table_report import (
+    Notes,
+    TableError,
+    check_cell_count,
+    name_rows,
+    quote,
+    some,
+)
+from labsupport.data.table_text import tidy
+
+
+def blank_out(cells: pd.DataFrame, marks: list[str | float], notes: Notes) -> pd.DataFrame:
+    """Empty the cells that hold one of the caller's marks: -999 also matches -999.0."""
+    if not marks:
+        return cells
+    spellings = {tidy(str(mark)).strip() for mark in marks}
+    numbers = set(pd.to_numeric(pd.Series(list(spellings)), errors="coerce").dropna())
+    columns = {}
+    for name, column in cells.items():
+        written = column.map(str)
+        value = pd.to_numeric(written.str.replace(r",(0{1,2})$", "", regex=True), errors="coerce")
+        marked = written.isin(spellings) | value.isin(numbers)
+        columns[name] = column.astype(object).mask(marked, "") if marked.any() else column
+        if marked.any():
+            notes.add(f"Took {name_rows(column.index[marked])} of {quote(name)} as missing.")
+    return pd.DataFrame(columns)
+
+
+def find_text_columns(cells: pd.DataFrame, text: str, notes: Notes) -> list[str]:
+    names = [name for name, column in cells.select_dtypes(object).items() if is_text(column)]
+    if names and text == "error":
+        examples = []
+        for name in names:
+            row, cell = next((r, c) for r, c in cells[name].items() if c != "" and not is_number(c))
+            examples.append(f"column {quote(name)}: {quote(cell)} in row {row}")
+        raise TableError(
+            f"Features must be numbers, but these columns hold text:\n{_listed(examples)}\n"
+            "Pass text='drop' to leave them out, or text='onehot' for one 0/1 feature per value. "
+            f"If one holds the classes, name it, as in label={names[0]!r}. If they are numbers "
+            "with a unit or a % sign, remove that in the file."
+        )
+    if names:
+        action = "Left out" if text == "drop" else "Made one 0/1 feature per value of"
+        notes.add(f"{action} the text in {', '.join(map(quote, names))}.")
+    return names
+
+
+def read_numbers(cells: pd.DataFrame, decimal: str) -> pd.DataFrame:
+    """The cells as floats, NaN where one is missing. Any other cell is refused."""
+    columns, strays = {}, []
+    for name, column in cells.items():
+        if column.dtype == object:
+            values = np.array([to_number(cell, decimal) for cell in column], dtype=float)
+        else:
+            values = column.to_numpy()
+        columns[name] = values
+        for position in np.flatnonzero(~np.isfinite(values)):
+            cell = str(column.iloc[position])
+            if cell.lower() not in MISSING_WORDS:
+                strays.append((int(column.index[position]), name, cell))
+    if strays:
+        row, name, cell = min(strays)
+        places = [f"row {r}, column {quote(n)}: {quote(c)}" for r, n, c in sorted(strays)]
+        other_mark = is_number(cell) and np.isnan(to_number(cell, decimal))
+        raise TableError(
+            f"These cells are not finite numbers:\n{_listed(places)}\n"
+            + (f"The decimal mark in use is {decimal!r}; decimal= sets it. " if other_mark else "")
+            + f"Mend them in the file, count them as missing with missing_marks=[{quote(cell)}], "
+            f"or pass skip_rows=[{row}] or skip_columns=[{name!r}]."
+        )
+    return pd.DataFrame(columns, index=cells.index)
+
+
+def settle_missing(
+    values: pd.DataFrame, labels: pd.Series, missing: str, notes: Notes
+) -> pd.DataFrame:
+    """The values with none missing, and without the rows that have no label."""
+    gaps = pd.concat([values.isna(), labels == ""], axis=1)
+    gaps = gaps.loc[:, gaps.any()]
+    if gaps.empty:
+        return values
+    if empty := list(gaps.columns[gaps.all()]):
+        way_out = (
+            "Choose another with label=" if labels.name in empty else f"Pass skip_columns={empty}"
+        )
+        raise TableError(f"There are no values in column {some(map(quote, empty))}. {way_out}.")
+    places = [f"column {quote(name)}: {name_rows(gaps.index[gap])}" for name, gap in gaps.items()]
+    if missing == "error":
+        raise TableError(
+            f"Values are missing:\n{_listed(places)}\nPass missing='drop' to leave those rows out "
+            f"({gaps.any(axis=1).sum()} of {len(gaps)}), or missing='fill' to use each column's "
+            "median. A label is never filled in: a row without one is left out either way."
+        )
+    lost = gaps.any(axis=1) if missing == "drop" else labels == ""
+    values = values[~lost].copy()
+    if values.empty or values.isna().all().any():
+        raise TableError(
+            f"Too little is left without the incomplete rows:\n{_listed(places)}\n"
+            "Leave out the emptiest columns with skip_columns=."
+        )
+    if lost.any():
+        notes.add(
+            f"Left out {name_rows(lost.index[lost])} for missing values ({lost.sum()} in all)."
+        )
+    for name in values.columns[values.isna().any()]:
+        column = values[name]
+        filler = column.mode().iloc[0] if column.dtype == object else column.median()
+        rows = name_rows(column.index[column.isna()])
+        notes.add(f"Filled column {quote(name)} with {quote(filler)} in {rows}.")
+        values[name] = column.where(column.notna(), filler)
+    return values
+
+
+def spread_categories(values: pd.DataFrame, categories: list[str]) -> pd.DataFrame:
+    """Replace each named column, where it stands, by one 0/1 column per value."""
+    if not categories:
+        return values
+    counts = values[categories].nunique()
+    check_cell_count(
+        len(values),
+        values.shape[1] + counts.sum() - len(categories),
+        f"Column {quote(counts.idxmax())} has {counts.max():,} different values: "
+        f"pass skip_columns=[{counts.idxmax()!r}].",
+    )
+    parts = [
+        pd.get_dummies(column, prefix=name, prefix_sep="=") if name in categories else column
+        for name, column in values.items()
+    ]
+    return pd.concat(parts, axis=1)
+
+
+def _listed(lines: list[str]) -> str:
+    return "  " + some(lines, joiner="\n  ")
