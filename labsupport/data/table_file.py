@@ -36,7 +36,7 @@ def read_sheet(
     if skip_rows:
         notes.add(f"Skipped {name_rows(skip_rows)}, as asked.")
     if content.startswith(b"PK\x03\x04"):
-        rows, separator = read_workbook(content, sheet), None
+        rows, separator = read_workbook(content, sheet, notes), None
     else:
         text = decode(content, encoding, notes)
         if separator is None and is_libsvm(text):

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from labsupport.data.table_numbers import MISSING_WORDS, is_number, to_number
-from labsupport.data.table_report import Notes, TableError, quote, some
+from labsupport.data.table_numbers import is_number, may_mean_unknown, to_number
+from labsupport.data.table_report import Notes, TableError, name_cell, quote, some
 
 
 def labels_are_numbers(labels: pd.Series) -> bool:
@@ -21,6 +21,11 @@ def read_labels(labels: pd.Series, decimal: str, chosen: bool, notes: Notes) -> 
     """Numbers if every label is plainly one; otherwise the text as it was written."""
     spellings = labels.drop_duplicates()
     column = quote(labels.name)
+    if not chosen and len(spellings) > max(4, len(labels) / 2):
+        notes.warn(
+            f"Column {column} was taken as the label, but has {len(spellings)} different values "
+            f"in {len(labels)} rows. Name the column of classes with label=."
+        )
     numbers = np.array([to_number(cell, decimal) for cell in spellings])
     if labels_are_numbers(spellings) and (np.abs(numbers) < 2**53).all():
         whole = numbers == np.round(numbers)
@@ -44,9 +49,9 @@ def read_labels(labels: pd.Series, decimal: str, chosen: bool, notes: Notes) -> 
 def _warn_of_odd_labels(spellings: pd.Series, notes: Notes) -> None:
     seen: dict[str, str] = {}
     for row, label in spellings.items():
-        place = f"{quote(label)} (row {row}, column {quote(spellings.name)})"
+        place = name_cell(row, spellings.name, label)
         key = " ".join(label.casefold().split())
-        if key in MISSING_WORDS - {"-", "none"} or re.fullmatch(r"#.+[!?]", key):
+        if may_mean_unknown(label):
             notes.warn(
                 f"The label {place} was kept as a class. If it means unknown, pass "
                 f"missing_marks=[{label!r}]."

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NoReturn
 
+import numpy as np
 import pandas as pd
 from openpyxl.utils import get_column_letter
 
@@ -71,11 +72,10 @@ def _without_empty_rows(rows: Rows, notes: Notes) -> Rows:
 def _find_header(rows: Rows, label: str | int | None) -> tuple[int, int]:
     """The header's row (0 if there is none) and the row where the table starts.
 
-    Data begin at the first row with numbers where the rows further down have numbers. The header
-    is the fullest row of words above that.
+    Data begin at the first full row with numbers where the rows further down have numbers. The
+    header is the fullest row of words above that.
     """
-    grid = pd.DataFrame(list(rows.values()), index=list(rows), dtype=object)
-    grid = grid.where(grid.notna(), "")
+    grid = _to_frame(rows, max(map(len, rows.values())))
     body = grid.iloc[len(grid) // 2 :].to_numpy().T
     numeric = [any(map(is_number, column)) and not is_text(column) for column in body]
     used = [bool(_filled(column)) for column in body]
@@ -88,7 +88,9 @@ def _find_header(rows: Rows, label: str | int | None) -> tuple[int, int]:
         cells = grid.loc[number, numeric]
         return sum(map(is_number, cells)), sum(map(is_word, cells))
 
-    first = next((n for n in rows if count(n)[0] > count(n)[1]), max(rows))
+    usual_size = np.median((body != "").sum(axis=0))
+    full = (n for n in rows if len(_filled(rows[n])) >= usual_size)
+    first = next((n for n in full if count(n)[0] > count(n)[1]), max(rows))
     above = [n for n in rows if n < first]
     sizes = {n: len(_filled(grid.loc[n, used])) for n in above if count(n)[1] and not count(n)[0]}
     fullest = max([2, *sizes.values()])
@@ -104,7 +106,7 @@ def _find_header(rows: Rows, label: str | int | None) -> tuple[int, int]:
     if found:
         return found[0], found[0]
 
-    top = next((n for n in above if len(_filled(rows[n])) > 1 or is_number(rows[n][0])), first)
+    top = next((n for n in above if len(_filled(rows[n])) > 1 or count(n)[0]), first)
     if isinstance(label, str) and label.casefold() in [str(c).casefold() for c in rows[top]]:
         return top, top  # the other names are numbers, such as years or wavelengths
     if count(top)[1] or _stands_out(grid.loc[top:]):
@@ -149,11 +151,10 @@ def _build_frame(header: list[Cell], data: Rows, notes: Notes) -> tuple[pd.DataF
             f"{long[0]} has {len(data[long[0]])} ({_preview(data[long[0]])}). Put quotation marks "
             f"round any cell that contains the separator, or pass skip_rows={long[:8]}."
         )
-    padded = [cells[:width] + [""] * (width - len(cells)) for cells in data.values()]
-    frame = pd.DataFrame(padded, index=list(data), dtype=object)
+    frame = _to_frame(data, width)
     given = [" ".join(str(name).split()) for name in header]
     given = ["" if name == f"Unnamed: {i}" else name for i, name in enumerate(given)]  # pandas'
-    kept = [i for i in range(width) if given[i] or any(cells[i] != "" for cells in padded)]
+    kept = [i for i in range(width) if given[i] or (frame[i] != "").any()]
     if short := [number for number, cells in data.items() if len(cells) <= kept[-1]]:
         notes.warn(f"Too few cells in {name_rows(short)}: the last ones were taken as missing.")
 
@@ -165,6 +166,11 @@ def _build_frame(header: list[Cell], data: Rows, notes: Notes) -> tuple[pd.DataF
     if len(set(names.values())) < len(names):
         raise TableError("An unnamed column's letter is another column's name. Name them all.")
     return frame[kept].rename(columns=names), [names[i] for i in kept if not given[i]]
+
+
+def _to_frame(rows: Rows, width: int) -> pd.DataFrame:
+    padded = [cells[:width] + [""] * (width - len(cells)) for cells in rows.values()]
+    return pd.DataFrame(padded, index=list(rows), dtype=object)
 
 
 def _filled(cells: Iterable[Cell]) -> list[Cell]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 MAX_FILE_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 100_000_000
 MAX_CELLS = 25_000_000  # 200 MB as float64
+MAX_COLUMNS = 100_000
 
 
 class TableError(ValueError):
@@ -28,10 +29,10 @@ class Notes:
 
 
 def check_cell_count(rows: int, columns: int, way_out: str) -> None:
-    if rows * columns > MAX_CELLS:
+    if rows * columns > MAX_CELLS or columns > MAX_COLUMNS:
         raise TableError(
-            f"{rows:,} rows by {columns:,} columns is past the limit of {MAX_CELLS:,} cells. "
-            + way_out
+            f"{rows:,} rows by {columns:,} columns is past the limit of {MAX_CELLS:,} cells "
+            f"or {MAX_COLUMNS:,} columns. {way_out}"
         )
 
 
@@ -45,6 +46,10 @@ def some(items: Iterable[object], limit: int = 8, joiner: str = ", ") -> str:
     words = [str(item) for item in items]
     rest = f"{joiner}and {len(words) - limit} more" if len(words) > limit else ""
     return joiner.join(words[:limit]) + rest
+
+
+def name_cell(row: int, column: object, cell: object) -> str:
+    return f"{quote(cell)} (row {row}, column {quote(column)})"
 
 
 def name_rows(numbers: Iterable[int]) -> str:

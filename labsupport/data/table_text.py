@@ -75,6 +75,7 @@ def split_rows(text: str, separator: str | None) -> tuple[Rows, str]:
     hint = re.match(r'"?sep=([^"\n])"?[,;\t]*\n', text, re.IGNORECASE)  # written for Excel
     if hint:
         text = text[hint.end() - 1 :]
+    text = re.sub(r"(?m)^```\w*$", "", text)  # the fence round a table copied from a web page
     separator = separator or (hint[1] if hint else _choose_separator(text))
     rows: Rows = {}
     try:

@@ -3,11 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from labsupport.data.table_numbers import MISSING_WORDS, is_number, is_text, to_number
+from labsupport.data.table_numbers import (
+    MISSING_WORDS,
+    is_number,
+    is_text,
+    may_mean_unknown,
+    to_number,
+)
 from labsupport.data.table_report import (
     Notes,
     TableError,
     check_cell_count,
+    name_cell,
     name_rows,
     quote,
     some,
@@ -33,7 +40,9 @@ def blank_out(cells: pd.DataFrame, marks: list[str | float], notes: Notes) -> pd
 
 
 def find_text_columns(cells: pd.DataFrame, text: str, notes: Notes) -> list[str]:
-    names = [name for name, column in cells.select_dtypes(object).items() if is_text(column)]
+    written = cells.loc[:, cells.dtypes == "object"]
+    columns = zip(written.columns, written.to_numpy().T, strict=True)
+    names = [name for name, column in columns if is_text(column)]
     if names and text == "error":
         examples = []
         for name in names:
@@ -53,17 +62,18 @@ def find_text_columns(cells: pd.DataFrame, text: str, notes: Notes) -> list[str]
 
 def read_numbers(cells: pd.DataFrame, decimal: str) -> pd.DataFrame:
     """The cells as floats, NaN where one is missing. Any other cell is refused."""
-    columns, strays = {}, []
-    for name, column in cells.items():
-        if column.dtype == object:
-            values = np.array([to_number(cell, decimal) for cell in column], dtype=float)
-        else:
-            values = column.to_numpy()
-        columns[name] = values
-        for position in np.flatnonzero(~np.isfinite(values)):
-            cell = str(column.iloc[position])
-            if cell.lower() not in MISSING_WORDS:
-                strays.append((int(column.index[position]), name, cell))
+    written = (cells.dtypes == "object").to_numpy()  # a LIBSVM file's columns are floats already
+    values = np.empty(cells.shape)
+    values[:, ~written] = cells.loc[:, ~written].to_numpy()
+    for position, column in zip(
+        np.flatnonzero(written), cells.loc[:, written].to_numpy().T, strict=True
+    ):
+        values[:, position] = [to_number(cell, decimal) for cell in column]
+    strays = []
+    for position in np.flatnonzero(~np.isfinite(values).all(axis=0)):
+        for row, cell in cells.iloc[~np.isfinite(values[:, position]), position].items():
+            if str(cell).lower() not in MISSING_WORDS:
+                strays.append((int(row), cells.columns[position], str(cell)))
     if strays:
         row, name, cell = min(strays)
         places = [f"row {r}, column {quote(n)}: {quote(c)}" for r, n, c in sorted(strays)]
@@ -73,8 +83,13 @@ def read_numbers(cells: pd.DataFrame, decimal: str) -> pd.DataFrame:
             + (f"The decimal mark in use is {decimal!r}; decimal= sets it. " if other_mark else "")
             + f"Mend them in the file, count them as missing with missing_marks=[{quote(cell)}], "
             f"or pass skip_rows=[{row}] or skip_columns=[{name!r}]."
+            + (
+                f" If row {row} names the columns, pass header={row}."
+                if row in cells.index[:10]
+                else ""
+            )
         )
-    return pd.DataFrame(columns, index=cells.index)
+    return pd.DataFrame(values, index=cells.index, columns=cells.columns)
 
 
 def settle_missing(
@@ -117,10 +132,17 @@ def settle_missing(
     return values
 
 
-def spread_categories(values: pd.DataFrame, categories: list[str]) -> pd.DataFrame:
+def spread_categories(values: pd.DataFrame, categories: list[str], notes: Notes) -> pd.DataFrame:
     """Replace each named column, where it stands, by one 0/1 column per value."""
     if not categories:
         return values
+    for name in categories:
+        for row, cell in values[name].drop_duplicates().items():
+            if may_mean_unknown(cell):
+                notes.warn(
+                    f"{name_cell(row, name, cell)} was kept as a category. If it means unknown, "
+                    f"pass missing_marks=[{cell!r}]."
+                )
     counts = values[categories].nunique()
     check_cell_count(
         len(values),

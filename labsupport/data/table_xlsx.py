@@ -8,13 +8,15 @@ import io
 import warnings
 import zipfile
 from contextlib import closing
+from itertools import islice
 from typing import Any
 
 import openpyxl
 
-from labsupport.data.table_numbers import Cell
+from labsupport.data.table_numbers import Cell, is_number
 from labsupport.data.table_report import (
     MAX_UNPACKED_BYTES,
+    Notes,
     TableError,
     check_cell_count,
     quote,
@@ -23,7 +25,7 @@ from labsupport.data.table_report import (
 from labsupport.data.table_text import Rows, tidy
 
 
-def read_workbook(content: bytes, sheet: str | None) -> Rows:
+def read_workbook(content: bytes, sheet: str | None, notes: Notes) -> Rows:
     try:
         _check_unpacked_size(content)
         with warnings.catch_warnings():
@@ -31,7 +33,10 @@ def read_workbook(content: bytes, sheet: str | None) -> Rows:
             warnings.filterwarnings("ignore", module="openpyxl")
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             with closing(book):
-                return _read_sheet(_choose_sheet(book.worksheets, sheet))
+                chosen = _choose_sheet(book.worksheets, sheet)
+                if len(book.worksheets) > 1:
+                    notes.add(f"Read only the sheet {quote(chosen.title)}; sheet= chooses another.")
+                return _read_sheet(chosen)
     except TableError:
         raise
     except Exception as error:  # a damaged workbook can fail anywhere in the zip or XML readers
@@ -55,22 +60,25 @@ def _choose_sheet(sheets: list[Any], wanted: str | None) -> Any:
     for sheet in sheets:
         sheet.reset_dimensions()  # some programs record a wrong size, which would cut rows off
     if wanted is None:
-        found = [sheet for sheet in sheets if _has_content(sheet)] or sheets[:1]
+        found = sheets if len(sheets) == 1 else list(filter(_holds_table, sheets))
     else:
         name = tidy(str(wanted)).strip().casefold()
         found = [sheet for sheet in sheets if tidy(sheet.title).strip().casefold() == name]
     if len(found) == 1:
         return found[0]
     choices = found or sheets
-    cause = "Several sheets are filled in" if found else f"There is no sheet {quote(wanted)}"
+    cause = f"There is no sheet {quote(wanted)}" if wanted else "It is unclear which sheet to read"
     raise TableError(
         f"{cause}. The workbook has {some(quote(sheet.title) for sheet in choices)}. "
         f"Choose one, as in sheet={choices[0].title!r}."
     )
 
 
-def _has_content(sheet: Any) -> bool:
-    return any(value is not None for row in sheet.values for value in row)
+def _holds_table(sheet: Any) -> bool:
+    """Whether two rows have a number and another cell, as a cover sheet seldom does."""
+    rows = ([_to_cell(value) for value in row if value is not None] for row in sheet.values)
+    data = (row for row in rows if len(row) > 1 and any(map(is_number, row)))
+    return len(list(islice(data, 2))) == 2
 
 
 def _read_sheet(sheet: Any) -> Rows:

@@ -116,7 +116,7 @@ def load_table(
         words = cells[categories].map(str).astype(object)
         values = values.join(words.where(words != ""))[names]
     values = table_values.settle_missing(values, labels, missing, notes)
-    values = table_values.spread_categories(values, categories)
+    values = table_values.spread_categories(values, categories, notes)
     y = read_labels(labels.loc[values.index], mark, label is not None, notes)
 
     if notes.doubts:
