@@ -1,0 +1,21 @@
+"""Set-up shared by the tests and by nbval's kernels, which inherit this environment."""
+
+import os
+import uuid
+
+import pytest
+from hypothesis import settings
+
+from labsupport.checks.store import PATH_VARIABLE
+from labsupport.learner import STRICT_VARIABLE
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """Give each test and notebook an empty progress store, and make a wrong solution raise."""
+    scratch = item.config._tmp_path_factory.getbasetemp()
+    os.environ[PATH_VARIABLE] = str(scratch / f"progress-{uuid.uuid4()}.jsonl")
+    os.environ[STRICT_VARIABLE] = "1" if item.path.parent.name == "solutions" else ""

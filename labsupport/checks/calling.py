@@ -1,0 +1,134 @@
+"""Call a learner's function so that its prints, errors and endless loops stay inside the call."""
+
+import copy
+import ctypes
+import io
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from labsupport.checks.exercise import Case
+
+KEPT_PRINT_CHARACTERS = 1000
+
+
+class OutOfTime(BaseException):
+    """Not an `Exception`, so that a learner's `except Exception` lets it through."""
+
+
+@dataclass
+class Call:
+    """One call: `case` is the input as drawn, `arguments` the copy that the function was given."""
+
+    case: Case
+    arguments: Case
+    result: Any = None
+    error: BaseException | None = None
+    printed: str = ""
+    library_calls: list[str] = field(default_factory=list)
+
+
+def call(answer: Callable[..., Any], case: Case, seconds: float, *, watch: bool = False) -> Call:
+    """Call `answer` on a copy of `case`. With `watch`, list the functions that it calls."""
+    record = Call(case, copy.deepcopy(case))
+    output = _FirstCharacters()
+    profiler = sys.getprofile()
+    try:
+        with redirect_stdout(output), redirect_stderr(output), silence(), _time_limit(seconds):
+            try:
+                if watch:
+                    sys.setprofile(_watcher(record.library_calls))
+                record.result = answer(*record.arguments.values())
+                if isinstance(record.result, Iterator):
+                    record.result = list(record.result)
+            finally:
+                sys.setprofile(profiler)
+    except (Exception, SystemExit, OutOfTime) as error:
+        record.error = error
+    record.printed = output.getvalue()
+    return record
+
+
+@contextmanager
+def silence() -> Iterator[None]:
+    """Hide warnings: nbgrader gives no marks to a cell that writes to stderr."""
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")
+        yield
+
+
+def changed_argument(record: Call) -> str | None:
+    """The name of an array or list that the call changed in place."""
+    return next(
+        (name for name, value in record.case.items() if not _same(value, record.arguments[name])),
+        None,
+    )
+
+
+def _same(before: Any, after: Any) -> bool:
+    if isinstance(before, np.ndarray):
+        return np.array_equal(before, after, equal_nan=before.dtype.kind == "f")
+    if isinstance(before, list | tuple):
+        return len(before) == len(after) and all(map(_same, before, after))
+    return not isinstance(before, int | float | str) or before == after
+
+
+def _watcher(names: list[str]) -> Callable[[FrameType, str, Any], None]:
+    """Note calls that the learner's code makes, and not those that a library makes for it."""
+
+    def note(frame: FrameType, event: str, _: Any) -> None:
+        if event != "call" or frame.f_back is None:
+            return
+        caller = _module(frame.f_back)
+        if caller == __name__ or not caller.startswith(("labsupport.", "sklearn.", "scipy.")):
+            # scikit-learn wraps its functions in a validator, which holds the real one as `func`.
+            wrapped = frame.f_locals.get("func") if frame.f_code.co_name == "wrapper" else None
+            name = f"{_module(frame)}.{frame.f_code.co_qualname}"
+            if hasattr(wrapped, "__qualname__"):
+                name = dotted_name(wrapped)
+            if name not in names:
+                names.append(name)
+
+    return note
+
+
+def dotted_name(function: Any) -> str:
+    return f"{getattr(function, '__module__', '')}.{getattr(function, '__qualname__', '')}"
+
+
+def _module(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__", ""))
+
+
+class _FirstCharacters(io.StringIO):
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, KEPT_PRINT_CHARACTERS - self.tell())])
+        return len(text)
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """Raise `OutOfTime` in this thread. Unlike SIGALRM, this also works on Windows."""
+    thread = ctypes.c_ulong(threading.get_ident())
+    finished = threading.Event()
+
+    def interrupt() -> None:
+        wait = seconds
+        while not finished.wait(wait):
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
+            wait = 0.1  # again and again, since a bare `except:` swallows it
+
+    timer = threading.Thread(target=interrupt, daemon=True)
+    timer.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        timer.join()

@@ -1,0 +1,98 @@
+"""What an author declares: exercises, their known mistakes, and quiz questions.
+
+All text is plain text, in which `backticks` mark code.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+Case = dict[str, Any]
+"""The arguments of one call, by name, in the order of the signature."""
+
+
+class Wrong(Exception):
+    """Raised to fail an answer. The text says what should have held."""
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A known way to go wrong, and what to tell a learner who took it.
+
+    `like(**case)` computes what this mistake returns; it must match on every case.
+    `when(result, **case)` recognizes it in one failed result, where it has no single form.
+    A mistake with `when` is also asked about an exception, which is then the `result`.
+    """
+
+    name: str
+    advice: str
+    like: Callable[..., Any] | None = None
+    when: Callable[..., Any] | None = None
+
+    def __post_init__(self) -> None:
+        if (self.like is None) == (self.when is None):
+            raise ValueError(f"Give the mistake {self.name!r} either like= or when=.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exercise:
+    """One function for the learner to write.
+
+    name       The function's name, and the check's.
+    returns    What comes back, as a phrase: "one margin per row of X".
+    cases      Draws the inputs from a generator of random numbers. Put small ones first.
+    expected   Computes one right result from a case. The answer must have its shape.
+    judge      `judge(result, **case)` raises `Wrong`. Give it where several results are right;
+               without it the result must agree with `expected`, within `tolerance`.
+    free_form  Hand `judge` the result as it came, because right results differ in shape.
+    shortcuts  Dotted prefixes of library functions that would do the whole job.
+    hints      A nudge, the idea, nearly the answer.
+    seconds    How long all cases together may take.
+    """
+
+    name: str
+    returns: str
+    cases: Callable[[np.random.Generator], Iterable[Case]]
+    expected: Callable[..., Any]
+    judge: Callable[..., None] | None = None
+    free_form: bool = False
+    tolerance: float = 1e-6
+    mistakes: tuple[Mistake, ...] = ()
+    shortcuts: tuple[str, ...] = ()
+    hints: tuple[str, ...] = ()
+    points: float = 1.0
+    seconds: float = 10.0
+
+
+@dataclass(frozen=True)
+class Option:
+    """One choice in a quiz, and why it is right or wrong."""
+
+    text: str
+    explanation: str
+    right: bool = False
+
+
+@dataclass(frozen=True)
+class Question:
+    """A concept question with exactly one right option."""
+
+    name: str
+    text: str
+    options: tuple[Option, ...]
+
+    def __post_init__(self) -> None:
+        if sum(option.right for option in self.options) != 1:
+            raise ValueError(f"Mark exactly one option of {self.name!r} with right=True.")
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """All that one lesson asks. `name` is its notebook's, such as "02_lagrange"."""
+
+    name: str
+    title: str
+    exercises: tuple[Exercise, ...]
+    questions: tuple[Question, ...] = ()

@@ -1,0 +1,186 @@
+"""Judge an answer on an exercise's cases, and find the words for what went wrong."""
+
+import copy
+import inspect
+import linecache
+import time
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from labsupport.checks.calling import Call, OutOfTime, call, changed_argument, dotted_name, silence
+from labsupport.checks.comparing import agree, conform
+from labsupport.checks.exercise import Exercise, Mistake, Wrong
+from labsupport.checks.result import Result, Status, describe
+
+
+def judge(exercise: Exercise, answer: Any, *, seed: int = 0, points: float | None = None) -> Result:
+    """Run `answer` on the cases drawn from `seed`. All of them must be right."""
+
+    def verdict(status: Status, headline: str, **more: Any) -> Result:
+        worth = exercise.points if points is None else points
+        return Result(exercise.name, status, float(worth), headline, **more)
+
+    cases = list(exercise.cases(np.random.default_rng(seed)))
+    if problem := _cannot_be_called(exercise.name, answer, list(cases[0])):
+        return verdict("failed", problem)
+
+    calls: list[Call] = []
+    time_left = exercise.seconds
+    for case in cases:
+        started = time.monotonic()
+        calls.append(call(answer, case, time_left, watch=not calls))
+        time_left -= time.monotonic() - started
+        if calls[-1].error:
+            break
+
+    if _is_stub(answer, calls[0].error):
+        return verdict(
+            "not_attempted", "Put your code in place of the line `raise NotImplementedError()`."
+        )
+    if shortcut := _shortcut(exercise, calls[0]):
+        return verdict(
+            "failed",
+            f"This hands the job to `{shortcut}`. That is sensible in real work, but here the "
+            "point is to write it yourself, with NumPy.",
+        )
+    with silence():
+        for record in calls:
+            try:
+                _inspect(exercise, answer, record)
+            except Wrong as wrong:
+                mistake = _known_mistake(exercise, calls, record)
+                return verdict(
+                    "failed",
+                    mistake.advice if mistake else str(wrong),
+                    mistake=mistake.name if mistake else None,
+                    details=_details(exercise, record, str(wrong) if mistake else None),
+                )
+    return verdict("passed", f"Right on all {len(cases)} test inputs.")
+
+
+_DIFFERENT = "The values are not the expected ones. Try this input by hand and compare."
+
+
+def _inspect(exercise: Exercise, answer: Any, record: Call) -> None:
+    """Raise `Wrong` for the first thing that is amiss with one call."""
+    if record.error:
+        raise Wrong(_explain_error(exercise, answer, record.error))
+    if record.result is None:
+        raise Wrong(f"Nothing came back. Is a `return` missing? It should give {exercise.returns}.")
+    if name := changed_argument(record):
+        raise Wrong(
+            f"Your function changed its argument `{name}`, which the caller still needs. "
+            f"Work on a copy: `{name} = {name}.copy()`."
+        )
+    result = record.result
+    if not exercise.free_form:
+        expected = exercise.expected(**copy.deepcopy(record.case))
+        try:
+            result = conform(result, expected)
+        except Wrong as wrong:
+            raise Wrong(f"{wrong} The function should give {exercise.returns}.") from None
+        if exercise.judge is None and not agree(result, expected, exercise.tolerance):
+            raise Wrong(_DIFFERENT)
+    if exercise.judge is not None:
+        try:
+            exercise.judge(result, **record.arguments)
+        except (TypeError, ValueError, IndexError, KeyError, AttributeError):
+            if not exercise.free_form:
+                raise
+            raise Wrong(f"The result should be {exercise.returns}.") from None
+
+
+def _cannot_be_called(name: str, answer: Any, parameters: list[str]) -> str | None:
+    if not callable(answer):
+        return (
+            f'Give the function itself, as in `check("{name}", {name})`; what came was of type '
+            f"`{type(answer).__name__}`. If you reused the name, run the cell with `def` again."
+        )
+    try:
+        inspect.signature(answer).bind(*parameters)
+    except TypeError:
+        return f"Keep the first line as it was given: `def {name}({', '.join(parameters)}):`."
+    except ValueError:
+        pass  # some built-in functions have no signature to read
+    return None
+
+
+def _is_stub(answer: Any, error: BaseException | None) -> bool:
+    if not isinstance(error, NotImplementedError):
+        return False
+    frame, _ = list(traceback.walk_tb(error.__traceback__))[-1]
+    return frame.f_code is getattr(answer, "__code__", None)
+
+
+def _shortcut(exercise: Exercise, record: Call) -> str | None:
+    for name in record.library_calls:
+        ours = name.startswith("labsupport.") and (
+            name.endswith(f".{exercise.name}") or name == dotted_name(exercise.expected)
+        )
+        if ours or name.startswith(exercise.shortcuts):
+            return f"{name.partition('.')[0]}'s {name.removesuffix('.__init__').split('.')[-1]}"
+    return None
+
+
+def _explain_error(exercise: Exercise, answer: Any, error: BaseException) -> str:
+    if isinstance(error, Wrong):
+        return str(error)
+    if isinstance(error, OutOfTime):
+        return (
+            f"Your function was still running after {exercise.seconds:g} seconds, so it was "
+            "stopped. Look for a loop whose condition never changes."
+        )
+    own_frames = [
+        (frame.f_code, number)
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals is getattr(answer, "__globals__", None)
+    ]
+    cause = f"{type(error).__name__}: {str(error)[:300]}".rstrip(": .")
+    if not own_frames:
+        return f"Your function stopped with {cause}."
+    code, number = own_frames[-1]
+    if isinstance(error, NotImplementedError):
+        return f"Your function calls `{code.co_name}`, which is not written yet. Do that one first."
+    line = linecache.getline(code.co_filename, number).strip()
+    place = f"Line {number}, in `{code.co_name}`" + (f", `{line}`" if line else "")
+    return f"{place}, stopped with {cause}."
+
+
+def _known_mistake(exercise: Exercise, calls: list[Call], failed: Call) -> Mistake | None:
+    returned = [record for record in calls if not record.error]
+
+    def imitates(like: Callable[..., Any]) -> bool:
+        return not failed.error and all(
+            agree(record.result, like(**copy.deepcopy(record.case)), exercise.tolerance)
+            for record in returned
+        )
+
+    for mistake in exercise.mistakes:
+        try:
+            if mistake.like is not None and imitates(mistake.like):
+                return mistake
+            if mistake.when is not None and mistake.when(_outcome(failed), **failed.arguments):
+                return mistake
+        except Exception:
+            continue  # a result that this test cannot even read is not this mistake
+    return None
+
+
+def _outcome(record: Call) -> Any:
+    return record.error or record.result
+
+
+def _details(exercise: Exercise, record: Call, problem: str | None) -> tuple[tuple[str, str], ...]:
+    rows = [("Input", "\n".join(describe(value, name) for name, value in record.case.items()))]
+    if not record.error:
+        rows.append(("Yours", describe(record.result)))
+    label = "Expected" if exercise.judge is None else "A right result"
+    rows.append((label, describe(exercise.expected(**copy.deepcopy(record.case)))))
+    if problem and problem != _DIFFERENT:
+        rows.append(("The fault", problem.replace("`", "")))
+    if record.printed.strip():
+        rows.append(("Printed", record.printed.rstrip()))
+    return tuple(rows)

@@ -1,0 +1,80 @@
+"""Remember what a learner has finished.
+
+The file has one JSON object a line and is only ever appended to. So two notebooks cannot undo
+each other's work, and damage costs no more than the lines that it touches.
+"""
+
+import json
+import os
+from pathlib import Path
+from typing import Literal
+
+FORMAT_VERSION = 1
+PATH_VARIABLE = "LABSUPPORT_PROGRESS"
+
+Kind = Literal["exercise", "quiz"]
+Entry = tuple[str, str]
+
+_unsaved: dict[Path, set[Entry]] = {}
+
+
+def store_path() -> Path:
+    # Unlike Path.home(), expanduser does not raise for an account that has no home.
+    default = os.path.expanduser("~/.labsupport/progress.jsonl")  # noqa: PTH111
+    return Path(os.environ.get(PATH_VARIABLE) or default)
+
+
+def record(kind: Kind, name: str) -> None:
+    """Note one success. Where the file cannot be written, keep it while the kernel runs."""
+    path = store_path()
+    pending = (_unsaved.pop(path, set()) | {(kind, name)}) - _read(path)[0]
+    # The leading newline keeps an entry apart from a line that a crash left unfinished.
+    lines = "".join(
+        "\n" + json.dumps({"version": FORMAT_VERSION, "kind": kind, "name": name})
+        for kind, name in sorted(pending)
+    )
+    if not lines:
+        return
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a", encoding="utf-8") as file:
+            file.write(lines)
+    except OSError:
+        _unsaved[path] = pending
+
+
+def finished() -> set[Entry]:
+    path = store_path()
+    return _read(path)[0] | _unsaved.get(path, set())
+
+
+def trouble() -> str | None:
+    """What the learner should know about the state of the file, if anything."""
+    path = store_path()
+    if path in _unsaved:
+        return (
+            f"`{path}` cannot be written, so your latest results last only until the kernel stops. "
+            f"Set the environment variable `{PATH_VARIABLE}` to a file that you may write."
+        )
+    if unreadable := _read(path)[1]:
+        return (
+            f"{unreadable} line(s) of `{path}` could not be read. "
+            "If a finished exercise is missing here, run its check again."
+        )
+    return None
+
+
+def _read(path: Path) -> tuple[set[Entry], int]:
+    """The entries, and the number of lines that are not entries."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    except OSError:
+        return set(), 0
+    entries, unreadable = set(), 0
+    for line in filter(str.strip, lines):
+        try:
+            entry = json.loads(line)
+            entries.add((str(entry["kind"]), str(entry["name"])))
+        except (ValueError, KeyError, TypeError, RecursionError):
+            unreadable += 1
+    return entries, unreadable

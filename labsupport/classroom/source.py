@@ -1,0 +1,85 @@
+"""Read a lesson's MyST source into a solution notebook.
+
+Notes for teaching leave the prose and go into metadata, under the key "labsupport", so that the
+live edition can be made from the solution notebook alone.
+"""
+
+import hashlib
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode, from_dict
+
+from labsupport.classroom import ClassroomError
+from labsupport.classroom.editions import FORMAT_VERSION, mark_for_grading
+
+_COMMENT = re.compile(r"<!-- *(slide|teach|written)\b:?(.*?)-->\n*", re.DOTALL)
+_HEADING = re.compile(r"^#{1,2} +(.+)$", re.MULTILINE)
+_KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
+
+
+def read_source(path: Path) -> NotebookNode:
+    try:
+        import jupytext
+    except ImportError:
+        raise ClassroomError("Building needs jupytext: pip install jupytext") from None
+
+    notebook = jupytext.reads(path.read_text(encoding="utf-8"), fmt="md:myst")
+    plan: list[dict[str, Any]] = []
+    section = ""
+    for cell in notebook.cells:
+        notes = {key: cell.metadata.pop(key) for key in ("prompt", "live") if key in cell.metadata}
+        if cell.cell_type == "markdown":
+            for comment in _COMMENT.finditer(cell.source):
+                kind, body = comment[1], comment[2].strip()
+                if kind == "slide":
+                    notes.setdefault("slides", []).append(body)
+                elif kind == "written":
+                    notes["written"] = body
+                else:
+                    before = _COMMENT.sub("", cell.source[: comment.start()])
+                    plan.append(_plan_entry([section, *_HEADING.findall(before)][-1], body, path))
+            cell.source = _COMMENT.sub("", cell.source).strip()
+            section = [section, *_HEADING.findall(cell.source)][-1]
+            if not cell.source:
+                raise ClassroomError(f"{path.name}: under {section!r}, a cell has only comments.")
+        notes["section"] = section
+        cell.metadata["labsupport"] = notes
+    notebook.metadata = from_dict(
+        {
+            "kernelspec": _KERNEL,
+            "language_info": {"name": "python"},
+            "labsupport": {"version": FORMAT_VERSION, "lesson": path.stem, "plan": plan},
+        }
+    )
+    notebook.nbformat_minor = 5
+    _give_steady_ids(notebook)
+    mark_for_grading(notebook)
+    return notebook
+
+
+def _plan_entry(section: str, body: str, path: Path) -> dict[str, Any]:
+    entry: dict[str, Any] = {"section": section, "minutes": 0, "ask": [], "confusion": []}
+    for line in body.splitlines():
+        key, _, text = (part.strip() for part in line.partition(":"))
+        if key == "minutes" and text.isdigit():
+            entry["minutes"] = int(text)
+        elif key in ("ask", "confusion"):
+            entry[key].append(text)
+        else:
+            raise ClassroomError(
+                f"{path.name}: each line of a teach comment starts with 'minutes:', 'ask:' or "
+                f"'confusion:'. This one does not: {line!r}"
+            )
+    return entry
+
+
+def _give_steady_ids(notebook: NotebookNode) -> None:
+    """Name cells by their content, so that a rebuild changes only what the author changed."""
+    seen: Counter[str] = Counter()
+    for cell in notebook.cells:
+        digest = hashlib.sha256(cell.source.encode()).hexdigest()[:8]
+        seen[digest] += 1
+        cell.id = f"{digest}-{seen[digest]}"

@@ -1,0 +1,50 @@
+"""Give the learner a copy of the lessons, and open it in JupyterLab."""
+
+import os
+import sys
+from pathlib import Path
+
+from labsupport.classroom import ClassroomError
+from labsupport.course import lesson_files, notebooks_folder
+
+
+def copy_missing_lessons(folder: Path) -> list[Path]:
+    """Copy the lessons that `folder` lacks, and return them. No file there is ever replaced."""
+    lessons = lesson_files(notebooks_folder())
+    if not lessons:
+        raise ClassroomError(f"No lessons are in {notebooks_folder()}. Install the course again.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        return [folder / lesson.name for lesson in lessons if _copy(lesson, folder / lesson.name)]
+    except OSError as error:
+        raise ClassroomError(
+            f"The lessons cannot be copied to {folder}: {error.strerror}. "
+            "Name a folder that you may write to: labsupport start FOLDER"
+        ) from None
+
+
+def _copy(lesson: Path, target: Path) -> bool:
+    if os.path.lexists(target):
+        return False
+    content = lesson.read_bytes()
+    file = target.open("xb")
+    try:
+        with file:
+            file.write(content)
+    except BaseException:
+        target.unlink()  # half a lesson would pass for the learner's work, and stay for ever
+        raise
+    return True
+
+
+def launch(folder: Path, jupyter_flags: list[str]) -> None:
+    """Run JupyterLab on `folder`, at the first lesson, until the learner stops it."""
+    from jupyterlab.labapp import LabApp
+
+    first = lesson_files(notebooks_folder())[0].name
+    os.chdir(folder)
+    # Kernels and terminals then find this environment first, even if it was never activated.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
+    opening = ["--LabApp.default_url", f"/lab/tree/{first}"]
+    LabApp.launch_instance([*opening, *jupyter_flags])

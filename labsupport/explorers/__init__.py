@@ -1,0 +1,1 @@
+"""Interactive figures. Each topic's are in a module of this package."""

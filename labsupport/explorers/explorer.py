@@ -1,0 +1,149 @@
+"""A matplotlib figure with controls, which repaints only what the controls change."""
+
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import anywidget
+import numpy as np
+import traitlets
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from labsupport.plots.figures import default_size
+from labsupport.plots.style import dress
+
+_DPI = 96
+
+
+@dataclass(frozen=True)
+class Control:
+    """A choice among `options`: a slider, a row of buttons, or steps that can be played."""
+
+    label: str
+    options: Sequence[Any] | np.ndarray
+    start: Any = None
+    kind: Literal["slider", "buttons", "steps"] = "slider"
+    text: str = "{}"
+
+    def position(self, value: Any) -> int:
+        """The index of `value`; for a number, of the nearest option."""
+        options = list(self.options)
+        if value in options:
+            return options.index(value)
+        if isinstance(value, int | float) and not isinstance(options[0], str):
+            return int(np.argmin(np.abs(np.array(options) - value)))
+        raise ValueError(f"{self.label} is one of {options}, not {value!r}.")
+
+
+class Explorer(anywidget.AnyWidget):
+    """`backdrop(*axes)` draws, once, what never changes: labels, legends and the limits.
+
+    `draw(*axes, **values)` adds the rest on top for one position of the controls, and returns a
+    caption. What it adds is taken away again; it must not change limits, titles or the legend.
+    """
+
+    _esm = Path(__file__).with_name("explorer.js")
+    _css = Path(__file__).with_name("explorer.css")
+
+    alt = traitlets.Unicode().tag(sync=True)
+    caption = traitlets.Unicode().tag(sync=True)
+    _layouts: Any = traitlets.List().tag(sync=True)
+    _positions: Any = traitlets.List().tag(sync=True)
+    _picture = traitlets.Bytes().tag(sync=True)
+    _frames = traitlets.Int().tag(sync=True)
+
+    def __init__(
+        self,
+        alt: str,
+        backdrop: Callable[..., None],
+        draw: Callable[..., str],
+        controls: dict[str, Control],
+        *,
+        columns: int = 1,
+        size: tuple[float, float] | None = None,
+        projections: Sequence[str | None] | None = None,
+    ) -> None:
+        layouts = [
+            {"label": c.label, "kind": c.kind, "texts": [c.text.format(o) for o in c.options]}
+            for c in controls.values()
+        ]
+        super().__init__(alt=alt, _layouts=layouts)
+        self.controls, self._draw = controls, draw
+        self._figure = Figure(size or default_size(columns), dpi=_DPI, layout="constrained")
+        self._figure.set_facecolor("white")
+        self._canvas = FigureCanvasAgg(self._figure)
+        self._axes = [
+            self._figure.add_subplot(1, columns, index + 1, projection=projection)
+            for index, projection in enumerate(projections or [None] * columns)
+        ]
+        for ax in self._axes:
+            dress(ax)
+        backdrop(*self._axes)
+        self._canvas.draw()
+        self._figure.set_layout_engine("none")
+        for ax in self._axes:
+            ax.set_autoscale_on(False)
+        self._backdrop = self._canvas.copy_from_bbox(self._figure.bbox)
+        self._paint([0 if c.start is None else c.position(c.start) for c in controls.values()])
+        self.on_msg(self._on_request)
+
+    def show(self, **values: Any) -> None:
+        """Move controls from Python, as in `explorer.show(k=10)`."""
+        if unknown := values.keys() - self.controls.keys():
+            raise ValueError(f"The controls are {list(self.controls)}, not {sorted(unknown)}.")
+        self._paint(
+            [
+                control.position(values[name]) if name in values else position
+                for (name, control), position in zip(
+                    self.controls.items(), self._positions, strict=True
+                )
+            ]
+        )
+
+    def _on_request(self, _: Any, request: dict[str, Any], __: Any) -> None:
+        try:
+            self._paint(request["positions"])
+        except Exception as error:  # the page waits for a frame, and a log would go unseen
+            with self.hold_sync():
+                self.caption = f"This position could not be drawn. {type(error).__name__}: {error}"
+                self._positions = request["positions"]
+                self._frames += 1
+
+    def _paint(self, positions: list[int]) -> None:
+        values = {
+            name: control.options[position]
+            for (name, control), position in zip(self.controls.items(), positions, strict=True)
+        }
+        fixed = set(self._artists())
+        try:
+            caption = self._draw(*self._axes, **values)
+            self._canvas.restore_region(self._backdrop)
+            for artist in sorted(self._artists(), key=Artist.get_zorder):
+                if artist not in fixed:
+                    if hasattr(artist, "do_3d_projection"):
+                        artist.do_3d_projection()
+                    self._figure.draw_artist(artist)
+        finally:
+            for artist in set(self._artists()) - fixed:
+                artist.remove()
+            for ax in self._axes:
+                ax.containers.clear()
+        png = io.BytesIO()
+        pixels = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+        pixels.save(png, format="png", compress_level=1)
+        with self.hold_sync():
+            self._picture, self.caption, self._positions = png.getvalue(), caption, positions
+            self._frames += 1
+
+    def _artists(self) -> list[Any]:
+        return [artist for ax in self._axes for artist in ax.get_children()]
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        still = {"image/png": self._picture, "text/plain": f"{self.alt} Run the cell to explore."}
+        return {**data, **still}, {**metadata, "image/png": {"alt": self.alt}}

@@ -1,0 +1,113 @@
+"""What a learner calls from a notebook. Each function looks an exercise up by its name."""
+
+import json
+import os
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from labsupport.checks import store
+from labsupport.checks.cards import Note
+from labsupport.checks.judging import judge
+from labsupport.checks.quizzes import Quiz, respond
+from labsupport.checks.report import Progress
+from labsupport.checks.result import Result
+from labsupport.course import lesson_files, notebooks_folder
+from labsupport.exercises import find_exercise, find_question, lessons
+
+STRICT_VARIABLE = "LABSUPPORT_STRICT"
+
+_hints_given: Counter[str] = Counter()
+
+
+def check(name: str, answer: Any, *, points: float | None = None) -> Result:
+    """Try the function `answer` on the exercise `name`, and say what, if anything, is wrong."""
+    try:
+        exercise = find_exercise(name)
+    except LookupError as unknown:
+        label = name if isinstance(name, str) else "check"
+        result = Result(label, "failed", float(points or 0), str(unknown))
+    else:
+        result = judge(exercise, answer, points=points)
+    if result:
+        store.record("exercise", name)
+    # A function under another name is a lesson's own demonstration of a mistake.
+    elif os.environ.get(STRICT_VARIABLE) and getattr(answer, "__name__", name) == name:
+        raise AssertionError(f"The solution to {name} does not pass. {result.message}")
+    return result
+
+
+def ready(*answers: Any) -> bool:
+    """Whether these answers all pass. If not, show which of them the cell is waiting for."""
+    waiting = [_name_of(answer) for answer in answers if not _passes(answer)]
+    if waiting:
+        from IPython.display import display
+
+        names = " and ".join(waiting)
+        display(Note("Waiting.", f"This cell uses {names}. Run it again once that check passes."))
+    return not waiting
+
+
+def _passes(answer: Any) -> bool:
+    try:
+        return bool(judge(find_exercise(getattr(answer, "__name__", "")), answer))
+    except LookupError:
+        return False
+
+
+def _name_of(answer: Any) -> str:
+    if hasattr(answer, "__name__"):
+        return f"your `{answer.__name__}`"
+    return "a function whose name now holds a value (run the cell with its `def` again)"
+
+
+def hint(name: str, level: int | None = None) -> Note:
+    """The next hint for an exercise: a nudge, then the idea, then nearly the answer."""
+    hints = find_exercise(name).hints
+    if not hints:
+        return Note("No hints.", f"`{name}` comes without hints.")
+    if level is None:
+        _hints_given[name] += 1
+        level = min(_hints_given[name], len(hints))
+    if level not in range(1, len(hints) + 1):
+        raise ValueError(
+            f"The level of a hint for {name} is a whole number from 1 to {len(hints)}."
+        )
+    more = f'\nFor more, run `hint("{name}", {level + 1})`.' if level < len(hints) else ""
+    return Note(f"Hint {level} of {len(hints)}.", hints[level - 1] + more)
+
+
+@dataclass(frozen=True, repr=False)
+class Solution:
+    source: str
+    _is_code: bool
+
+    def __repr__(self) -> str:
+        return self.source
+
+    def _repr_markdown_(self) -> str:
+        return f"```python\n{self.source}\n```" if self._is_code else self.source
+
+
+def solution(name: str) -> Solution:
+    """Our answer to an exercise or a written question, from the solution notebook."""
+    for file in lesson_files(notebooks_folder() / "solutions"):
+        for cell in json.loads(file.read_text(encoding="utf-8"))["cells"]:
+            marks = cell["metadata"].get("nbgrader", {})
+            if marks.get("solution") and marks["grade_id"] == name:
+                lines = "".join(cell["source"]).splitlines()
+                kept = (line for line in lines if not line.strip().endswith(" SOLUTION"))
+                return Solution("\n".join(kept), cell["cell_type"] == "code")
+    find_exercise(name)  # its error suggests a near name
+    raise LookupError(f"No solution to {name!r} is installed. Ask whoever set the exercise.")
+
+
+def quiz(name: str, choice: str | None = None) -> Quiz | Note:
+    """Show a concept question with a button for each option, or answer it with a letter."""
+    question = find_question(name)
+    return Quiz(question) if choice is None else respond(question, choice)
+
+
+def progress() -> Progress:
+    """What you have finished, across all the lessons."""
+    return Progress(tuple(lessons()), store.finished(), store.trouble())

@@ -1,0 +1,37 @@
+"""Static figures, each drawn on an Axes that it is given.
+
+These are the ones that every lesson uses. A topic's own are in a module of this package.
+"""
+
+from labsupport.plots.figures import figure
+from labsupport.plots.plane import (
+    arrow,
+    boundary,
+    dataset,
+    hyperplane,
+    label_points,
+    legend,
+    points,
+    regions,
+    ring,
+)
+from labsupport.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
+
+__all__ = [
+    "BLUE",
+    "GREEN",
+    "GREY",
+    "INK",
+    "ORANGE",
+    "PURPLE",
+    "arrow",
+    "boundary",
+    "dataset",
+    "figure",
+    "hyperplane",
+    "label_points",
+    "legend",
+    "points",
+    "regions",
+    "ring",
+]

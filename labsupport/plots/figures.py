@@ -1,0 +1,58 @@
+"""Make a figure that carries a description of itself."""
+
+import html
+import io
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from labsupport.plots.style import dress
+
+_SCREEN_DPI = 96
+_DRAWN_DPI = 144  # sharp on a dense screen and on a projector
+
+
+class DescribedFigure(Figure):
+    alt = ""
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import publish_display_data
+
+        png = io.BytesIO()
+        self.savefig(png, format="png", dpi=_DRAWN_DPI, bbox_inches="tight", facecolor="white")
+        pixels_across = int.from_bytes(png.getvalue()[16:20])
+        about = {"alt": self.alt, "width": pixels_across * _SCREEN_DPI // _DRAWN_DPI}
+        picture = {"image/png": png.getvalue(), "text/plain": self.alt}
+        publish_display_data(picture, {"image/png": about})
+        # JupyterLab does not read an image's `alt`, so screen readers get the text after it.
+        publish_display_data({"text/html": f'<p class="jp-sr-only">{html.escape(self.alt)}</p>'})
+
+
+def figure(
+    alt: str,
+    columns: int = 1,
+    rows: int = 1,
+    *,
+    size: tuple[float, float] | None = None,
+    **subplot_options: Any,
+) -> tuple[Figure, Any]:
+    """Like `plt.subplots`, in the course's style. `alt` describes it to those who cannot see it."""
+    import matplotlib.pyplot as plt
+
+    fig = plt.figure(
+        FigureClass=DescribedFigure,
+        figsize=size or default_size(columns, rows),
+        layout="constrained",
+    )
+    assert isinstance(fig, DescribedFigure)
+    fig.alt = alt
+    axes = fig.subplots(rows, columns, **subplot_options)
+    for ax in fig.axes:
+        dress(ax)
+    return fig, axes
+
+
+def default_size(columns: int, rows: int = 1) -> tuple[float, float]:
+    """In inches. One row fits a notebook's column, and a slide beneath a few lines of text."""
+    width, height = {1: (6.0, 4.0), 2: (8.6, 3.8)}.get(columns, (9.0, 3.2))
+    return width, height * rows

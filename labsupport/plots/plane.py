@@ -1,0 +1,204 @@
+"""Points, lines and decision boundaries in the plane.
+
+Draw the points first: they set the limits that lines and boundaries then fill.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyArrowPatch, Polygon
+from matplotlib.patheffects import withStroke
+from numpy.typing import ArrayLike
+
+from labsupport.data import Dataset
+from labsupport.plots.style import BLUE, CLASS_COLOURS, CLASS_MARKERS, GREY, INK, ORANGE
+
+HALO = [withStroke(linewidth=3, foreground="white")]
+"""Path effects that keep a label readable on top of lines."""
+
+
+def points(
+    ax: Axes, X: ArrayLike, y: ArrayLike, *, names: Sequence[str] | None = None, size: Any = 36
+) -> None:
+    """Scatter the rows of X, one colour and marker a class. `size` is one area, or one per row."""
+    X, y = np.asarray(X, dtype=float), np.asarray(y)
+    if X.ndim != 2 or X.shape[1] != 2:
+        raise ValueError(
+            f"Only two features can be drawn, and X has shape {X.shape}. Use X[:, :2]."
+        )
+    signed = set(y.tolist()) <= {-1, 1}
+    for index, label in enumerate([-1, 1] if signed else np.unique(y)):
+        default = f"$y = {label:+d}$" if signed else f"y = {label}".replace("$", r"\$")
+        ax.scatter(
+            X[y == label, 0],
+            X[y == label, 1],
+            s=np.broadcast_to(size, y.shape)[y == label],
+            color=CLASS_COLOURS[index % len(CLASS_COLOURS)],
+            marker=CLASS_MARKERS[index % len(CLASS_MARKERS)],
+            edgecolors="white",
+            linewidths=0.5,
+            label=names[index] if names else default,
+            zorder=3,
+        )
+    if not ax.get_xlabel():
+        ax.set(xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
+        ax.margins(0.12)
+
+
+def dataset(ax: Axes, data: Dataset, *, equal: bool = True, size: Any = 30) -> None:
+    """Scatter a data set under its own names. Unset `equal` where the features' units differ."""
+    points(ax, data.X, data.y, names=data.class_names, size=size)
+    ax.set(xlabel=data.feature_names[0], ylabel=data.feature_names[1])
+    ax.set_aspect("equal" if equal else "auto")
+
+
+def legend(ax: Axes) -> None:
+    """Put the legend to the right of the Axes, where it hides nothing."""
+    ax.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=9)
+
+
+def ring(ax: Axes, X: ArrayLike, *, label: str | None = "support vector", size: Any = 170) -> None:
+    """Draw a ring around each row of X."""
+    rows = np.asarray(X, dtype=float).reshape(-1, 2)
+    ax.scatter(
+        rows[:, 0],
+        rows[:, 1],
+        s=size,
+        facecolors="none",
+        edgecolors=INK,
+        linewidths=1.2,
+        label=label,
+        zorder=4,
+    )
+
+
+def label_points(
+    ax: Axes, X: ArrayLike, texts: Sequence[str], *, offset: tuple[float, float] = (8, 7)
+) -> None:
+    """Write one text beside each row of X, `offset` typographic points away."""
+    for point, text in zip(np.asarray(X, dtype=float).reshape(-1, 2), texts, strict=True):
+        ax.annotate(
+            text,
+            tuple(point),
+            xytext=offset,
+            textcoords="offset points",
+            ha="left" if offset[0] > 0 else "right" if offset[0] < 0 else "center",
+            fontsize=10,
+            path_effects=HALO,
+            zorder=6,
+        )
+
+
+def arrow(
+    ax: Axes,
+    start: ArrayLike,
+    vector: ArrayLike,
+    *,
+    colour: str = INK,
+    text: str | None = None,
+    beside: bool = False,
+) -> None:
+    """Draw `vector` from `start`, with `text` just past its tip, or `beside` it."""
+    tail, step = np.asarray(start, dtype=float), np.asarray(vector, dtype=float)
+    tip = tuple(tail + step)
+    look: dict[str, Any] = {"color": colour, "zorder": 5}
+    ax.add_artist(
+        FancyArrowPatch(
+            tuple(tail),
+            tip,
+            arrowstyle="-|>",
+            mutation_scale=14,
+            lw=1.8,
+            shrinkA=0,
+            shrinkB=0,
+            **look,
+        )
+    )
+    if text:
+        across, up = 12 * step / (np.linalg.norm(step) or 1)
+        away = (-up, across) if beside else (across, up)
+        ax.annotate(
+            text,
+            tip,
+            away,
+            textcoords="offset points",
+            ha="center",
+            va="center",
+            path_effects=HALO,
+            **look,
+        )
+
+
+def hyperplane(
+    ax: Axes,
+    w: ArrayLike,
+    b: float,
+    *,
+    margins: bool = False,
+    colour: str = INK,
+    linestyle: str = "-",
+    label: str | None = None,
+) -> None:
+    """The line w.x + b = 0. With `margins`, also the band between the scores -1 and +1."""
+    w = np.asarray(w, dtype=float).ravel()
+    if not w.any():
+        return
+    limits = np.array([ax.get_xlim(), ax.get_ylim()])
+    centre = limits.mean(axis=1)
+    along = np.array([-w[1], w[0]]) / np.linalg.norm(w) * np.linalg.norm(np.ptp(limits, axis=1))
+
+    def ends(score: float) -> np.ndarray:
+        nearest = centre + (score - w @ centre - np.asarray(b).item()) * w / (w @ w)
+        return np.array([nearest - along, nearest + along])
+
+    # add_artist, unlike plot, leaves the limits alone.
+    ax.add_artist(Line2D(*ends(0).T, color=colour, lw=1.8, ls=linestyle, label=label, zorder=2))
+    if margins:
+        ax.add_artist(Polygon([*ends(-1), *ends(1)[::-1]], color=GREY, alpha=0.15, lw=0, zorder=1))
+        for score in (-1, 1):
+            ax.add_artist(Line2D(*ends(score).T, color=colour, lw=1, ls="--", zorder=2))
+
+
+def boundary(ax: Axes, model: Any, *, margins: bool = True, support: bool = True) -> None:
+    """Shade a two-class model's regions and draw where its score is 0, and with `margins` ±1.
+
+    `model` is a fitted classifier, or a function from points to scores.
+    """
+    xs, ys = _grid(ax)
+    if hasattr(model, "decision_grid"):
+        scores = model.decision_grid(xs, ys)
+    else:
+        scores = _on_grid(getattr(model, "decision_function", model), xs, ys)
+    edge = np.abs(scores).max() + 2
+    ax.contourf(xs, ys, scores, [-edge, 0, edge], colors=[BLUE, ORANGE], alpha=0.12, zorder=0)
+    levels = [s for s in ([-1, 0, 1] if margins else [0]) if scores.min() < s < scores.max()]
+    if levels:
+        styles = ["--" if level else "-" for level in levels]
+        widths = [1 if level else 1.8 for level in levels]
+        ax.contour(xs, ys, scores, levels, colors=INK, linestyles=styles, linewidths=widths)
+    if support and hasattr(model, "support_vectors_"):
+        ring(ax, model.support_vectors_, size=110)
+
+
+def regions(ax: Axes, model: Any) -> None:
+    """Shade the plane by the label that any fitted classifier predicts."""
+    xs, ys = _grid(ax)
+    index = np.searchsorted(model.classes_, _on_grid(model.predict, xs, ys))
+    colours = ListedColormap(np.resize(CLASS_COLOURS, len(model.classes_)).tolist())
+    levels = np.arange(len(model.classes_) + 1) - 0.5
+    ax.contourf(xs, ys, index, levels, cmap=colours, alpha=0.15, zorder=0)
+
+
+def _grid(ax: Axes, steps: int = 150) -> tuple[np.ndarray, np.ndarray]:
+    """Coordinates that span the view, which is frozen so that the shading keeps filling it."""
+    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+    return np.linspace(*ax.get_xlim(), steps), np.linspace(*ax.get_ylim(), steps)
+
+
+def _on_grid(function: Callable[[np.ndarray], Any], xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
+    grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+    return np.asarray(function(grid)).reshape(len(ys), len(xs))

@@ -1,0 +1,48 @@
+"""Run a lesson's source in this process, so that tests can hold its prose against its numbers."""
+
+import ast
+import functools
+import io
+from contextlib import redirect_stdout
+from types import SimpleNamespace
+
+import matplotlib
+import matplotlib.pyplot as plt
+
+from labsupport.classroom.source import read_source
+from labsupport.course import lesson_files, notebooks_folder, pick_lesson
+
+SOURCES = lesson_files(notebooks_folder() / "source", ".md")
+
+
+class RanLesson(SimpleNamespace):
+    """The lesson's variables, as attributes, after its last cell."""
+
+    def says(self, phrase):
+        """Assert that the prose holds `phrase`, however its lines are broken."""
+        assert " ".join(phrase.split()) in self.prose_, f"the lesson does not say {phrase!r}"
+
+
+@functools.cache
+def run_lesson(number):
+    """`shown_` lists the values of the cells' last expressions, and `printed_` is all output."""
+    matplotlib.use("module://tests.lessons.closing_backend")
+    notebook = read_source(pick_lesson(number, SOURCES))
+    variables, shown, printed = {"__name__": "lesson"}, [], io.StringIO()
+    with redirect_stdout(printed):
+        for cell in notebook.cells:
+            if cell.cell_type == "code":
+                tree = ast.parse(cell.source)
+                last = (
+                    tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+                )
+                exec(compile(tree, cell.id, "exec"), variables)
+                if last:
+                    shown.append(
+                        eval(compile(ast.Expression(last.value), cell.id, "eval"), variables)
+                    )
+    plt.close("all")
+    prose = " ".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    return RanLesson(
+        **variables, prose_=" ".join(prose.split()), shown_=shown, printed_=printed.getvalue()
+    )

@@ -1,0 +1,64 @@
+import itertools
+import re
+
+import nbformat
+import pytest
+
+from labsupport.classroom.build import problems_with
+from labsupport.classroom.source import read_source
+from labsupport.course import notebooks_folder
+from labsupport.exercises import lessons
+from labsupport.explorers.explorer import Explorer
+from tests.lessons.running import SOURCES, run_lesson
+
+pytestmark = pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)
+
+
+def student_outputs(source):
+    notebook = nbformat.read(notebooks_folder() / f"{source.stem}.ipynb", as_version=4)
+    return [output for cell in notebook.cells for output in cell.get("outputs", ())]
+
+
+def test_editions_are_fresh_and_leak_no_answer(source):
+    assert problems_with(source) == []
+
+
+def test_it_asks_what_its_exercises_module_declares(source):
+    lesson = next(lesson for lesson in lessons() if lesson.name == source.stem)
+    code = "\n".join(cell.source for cell in read_source(source).cells if cell.cell_type == "code")
+    assert re.findall(r'check\("(\w+)", \1\)', code) == [item.name for item in lesson.exercises]
+    assert re.findall(r'quiz\("(\w+)"\)', code) == [item.name for item in lesson.questions]
+    assert len(lesson.questions) >= (1 if source.stem.startswith("00") else 3)
+
+
+def test_the_untouched_student_edition_has_figures_with_alt_text(source):
+    pictures = [out for out in student_outputs(source) if "image/png" in out.get("data", {})]
+    assert len(pictures) >= (2 if source.stem.startswith("00") else 6)
+    assert all(len(picture.metadata["image/png"]["alt"]) > 30 for picture in pictures)
+
+
+def test_no_stored_output_is_an_error_or_a_widget_view(source):
+    for output in student_outputs(source):
+        assert output.output_type != "error"
+        assert not any("widget" in kind for kind in output.get("data", {}))
+
+
+def test_explorers_draw_every_position_of_every_control(source):
+    shown = run_lesson(source.stem[:2]).shown_
+    explorers = [value for value in shown if isinstance(value, Explorer)]
+    assert explorers or source.stem[:2] in ("00", "08")
+    for explorer in explorers:
+        controls = explorer.controls
+        middle = {name: c.options[len(c.options) // 2] for name, c in controls.items()}
+        for name, control in controls.items():
+            pictures = set()
+            for option in control.options:
+                explorer.show(**{**middle, name: option})
+                assert explorer.caption and not re.search(r"\bnan\b", explorer.caption)
+                pictures.add(explorer._picture)
+            assert len(pictures) > 1, f"{name} changes nothing"
+        for corner in itertools.product(
+            *((c.options[0], c.options[-1]) for c in controls.values())
+        ):
+            explorer.show(**dict(zip(controls, corner, strict=True)))
+            assert explorer.caption
