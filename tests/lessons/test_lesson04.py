@@ -1,0 +1,130 @@
+import math
+
+import numpy as np
+import pytest
+
+from labsupport import SVM, NoMarginError
+from labsupport.explorers.explorer import Explorer
+from tests.lessons.running import run_lesson
+
+
+@pytest.fixture
+def lesson():
+    return run_lesson("04")
+
+
+def explorer_with(lesson, control):
+    return next(e for e in lesson.shown_ if isinstance(e, Explorer) and control in e.controls)
+
+
+def moons_model(lesson, gamma):
+    return SVM(gamma=gamma, C=10, tol=1e-8).fit(lesson.train.X, lesson.train.y)
+
+
+def accuracy(model, part):
+    return model.score(part.X, part.y)
+
+
+def test_no_line_parts_the_rings_but_a_plane_parts_the_lifted_rings(lesson):
+    with pytest.raises(NoMarginError):
+        SVM(kernel="linear", C=np.inf).fit(lesson.X, lesson.y)
+    (w1, w2, w3), b = lesson.w, lesson.b
+    assert (lesson.y * (lesson.lift(lesson.X) @ lesson.w + b)).min() == pytest.approx(1)
+    lesson.says(rf"{w1:.2f}\,x_1 - {-w2:.2f}\,x_2 + {w3:.2f}\,(x_1^2 + x_2^2) - {-b:.2f} = 0")
+    lesson.says(f"{-b:.2f} / {w3:.2f}$, a circle of radius {math.sqrt(-b / w3):.2f}")
+
+
+def test_the_explorers_plane_separates_only_when_the_rings_are_lifted(lesson):
+    explorer = explorer_with(lesson, "lift")
+    explorer.show(lift=1.0, plane=2.4)
+    assert f"radius {math.sqrt(2.4):.2f}. Points on the wrong side: 0 of 120" in explorer.caption
+    explorer.show(lift=0.25)
+    assert "wrong side: 60 of 120" in explorer.caption
+
+
+def test_features_and_kernel_give_the_same_scores_everywhere(lesson):
+    points = np.random.default_rng(0).uniform(-3, 3, (200, 2))
+    by_kernel = lesson.lifted_kernel(points, lesson.X) @ (lesson.dual.alpha * lesson.y)
+    by_features = lesson.lift(points) @ lesson.w + lesson.b
+    np.testing.assert_allclose(by_kernel + lesson.dual.b, by_features, atol=1e-5)
+
+
+def test_the_polynomial_kernels_features(lesson):
+    X, y, c = lesson.xor.X, lesson.xor.y, 1.7
+    (x1, x2), root = X.T, math.sqrt(2 * c)
+    phi = np.column_stack([x1**2, x2**2, 2**0.5 * x1 * x2, root * x1, root * x2, c + 0 * x1])
+    np.testing.assert_allclose(phi @ phi.T, lesson.polynomial_kernel(X, X, 2, c), atol=1e-12)
+    assert (y * x1 * x2 > 0).all()
+    with pytest.raises(NoMarginError):
+        SVM(kernel="linear", C=np.inf).fit(lesson.lift(X), y)
+    lesson.says(f"about {math.comb(100 + 5, 5) / 1e6:.0f} million")
+
+    built_in = SVM(kernel="poly", gamma=1, degree=3, coef0=c, tol=1e-8).fit(X, y)
+    own = SVM(kernel=lambda A, B: lesson.polynomial_kernel(A, B, 3, c), tol=1e-8).fit(X, y)
+    np.testing.assert_allclose(built_in.decision_function(X), own.decision_function(X), atol=1e-5)
+
+
+def test_the_look_alike_and_the_true_gaussians_series(lesson):
+    lesson.says(f"It gives {lesson.look_alike(3, 3, 1):.2f} where there must be a 1")
+    assert lesson.look_alike(3, -3, 1) == lesson.look_alike(3, 3, 1)
+    x = np.array([[-1.0], [0.4], [2.0]])
+    phi = np.hstack([np.exp(-(x**2) / 2) * x**k / math.sqrt(math.factorial(k)) for k in range(40)])
+    np.testing.assert_allclose(phi @ phi.T, lesson.gaussian_kernel(x, x, 0.5))
+
+
+def test_the_bumps_add_up_to_the_label_at_each_support_vector(lesson):
+    model = lesson.on_a_line
+    scores = model.decision_function(model.support_vectors_)
+    np.testing.assert_allclose(scores, lesson.labels[model.support_], atol=1e-6)
+
+
+def test_gamma_from_underfit_to_overfit(lesson):
+    stiff, good, loose = (moons_model(lesson, gamma) for gamma in (0.01, 1, 100))
+    lesson.says(f"{len(lesson.train.y)} points for training, and {len(lesson.validation.y)} more")
+    lesson.says(f"only {accuracy(loose, lesson.validation):.0%} of the new ones")
+    lesson.says(rf"$\gamma = 1$ reaches {accuracy(good, lesson.validation):.0%}")
+    assert accuracy(stiff, lesson.train) < accuracy(good, lesson.train) < 1
+    assert accuracy(loose, lesson.train) == 1
+    assert np.ptp(lesson.train.X, axis=0).max() < math.sqrt(1 / (2 * 0.01))
+    assert len(good.support_) < min(len(stiff.support_), len(loose.support_))
+
+
+def test_the_narrowest_bumps_leave_most_new_points_to_the_bias(lesson):
+    model = moons_model(lesson, 1000)
+    assert accuracy(model, lesson.train) == 1
+    assert accuracy(model, lesson.validation) < 0.6
+    sums = model.decision_function(lesson.validation.X) - model.intercept_
+    assert np.mean(np.abs(sums) < 0.01) > 0.5
+    explorer = explorer_with(lesson, "gamma")
+    explorer.show(gamma=1000)
+    assert "Training accuracy 100%" in explorer.caption
+
+
+def test_scaling_helps_and_no_gamma_makes_up_for_it(lesson):
+    def validated(features, gamma):
+        y = lesson.birds.y
+        model = SVM(gamma=gamma, C=10, tol=1e-8).fit(features[::2], y[::2])
+        return model.score(features[1::2], y[1::2])
+
+    raw, scaled = (validated(features, 0.01) for features in lesson.versions.values())
+    lesson.says(f"from {raw:.0%} to {scaled:.0%}")
+    bill, mass = lesson.deviation
+    lesson.says(f"about {bill:.0f} mm and masses by about {round(mass, -1):.0f} g")
+    assert max(validated(lesson.birds.X, gamma) for gamma in np.logspace(-7, 1, 17)) < scaled - 0.1
+
+
+def test_the_neighbour_rule_breaks_mercers_condition(lesson):
+    lesson.says(f"The sum is ${lesson.v @ lesson.K @ lesson.v:.0f}$")
+    assert not lesson.is_valid_gram(lesson.K)
+    assert lesson.is_valid_gram(lesson.neighbour_rule(5 * lesson.three, 5 * lesson.three))
+    verdicts = [lesson.is_valid_gram(gram) for gram in lesson.grams.values()]
+    assert verdicts == [True, True, True, False, False]
+
+
+@pytest.mark.parametrize("c", [1, -1])
+def test_the_curvature_of_the_two_point_dual(lesson, c):
+    K = lesson.polynomial_kernel(lesson.three[:2], lesson.three[:2], 2, c)
+    eta = K[0, 0] + K[1, 1] - 2 * K[0, 1]
+    sum_shown = f"{K[0, 0]:.0f} + {K[1, 1]:.0f} - {2 * K[0, 1]:.0f} = {eta:.0f}"
+    lesson.says(f"With $c = {c}$ it is ${sum_shown}$")
+    assert lesson.is_valid_gram(K) == (c > 0)
