@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from labsupport.data.tables import load_table
     from labsupport.estimator import SVM
+    from labsupport.explorers.playground import playground
     from labsupport.learner import check, hint, progress, quiz, ready, solution
+    from labsupport.problems import practice
     from labsupport.selection import grid_search, leave_one_out
     from labsupport.solver import NoMarginError, solve_dual
 
@@ -20,8 +22,10 @@ _HOMES = {
     "grid_search": "selection",
     "leave_one_out": "selection",
     "load_table": "data.tables",
+    "playground": "explorers.playground",
     "check": "learner",
     "hint": "learner",
+    "practice": "problems",
     "progress": "learner",
     "quiz": "learner",
     "ready": "learner",
@@ -36,6 +40,8 @@ __all__ = [
     "hint",
     "leave_one_out",
     "load_table",
+    "playground",
+    "practice",
     "progress",
     "quiz",
     "ready",

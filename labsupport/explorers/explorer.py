@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from numbers import Real
 from typing import Any, Literal
 
 import anywidget
@@ -14,6 +14,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from labsupport.explorers.browser import Bundle, joined, with_still
 from labsupport.plots.figures import default_size
 from labsupport.plots.style import dress
 
@@ -35,7 +36,7 @@ class Control:
         options = list(self.options)
         if value in options:
             return options.index(value)
-        if isinstance(value, int | float) and not isinstance(options[0], str):
+        if isinstance(value, Real) and not isinstance(options[0], str):
             return int(np.argmin(np.abs(np.array(options) - value)))
         raise ValueError(f"{self.label} is one of {options}, not {value!r}.")
 
@@ -47,8 +48,8 @@ class Explorer(anywidget.AnyWidget):
     caption. What it adds is taken away again; it must not change limits, titles or the legend.
     """
 
-    _esm = Path(__file__).with_name("explorer.js")
-    _css = Path(__file__).with_name("explorer.css")
+    _esm = joined("common.js", "explorer.js")
+    _css = joined("common.css", "explorer.css")
 
     alt = traitlets.Unicode().tag(sync=True)
     caption = traitlets.Unicode().tag(sync=True)
@@ -143,7 +144,6 @@ class Explorer(anywidget.AnyWidget):
     def _artists(self) -> list[Any]:
         return [artist for ax in self._axes for artist in ax.get_children()]
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        still = {"image/png": self._picture, "text/plain": f"{self.alt} Run the cell to explore."}
-        return {**data, **still}, {**metadata, "image/png": {"alt": self.alt}}
+    def _repr_mimebundle_(self, **options: Any) -> Bundle:
+        text = f"{self.alt} Run the cell to explore."
+        return with_still(super()._repr_mimebundle_(**options), self._picture, self.alt, text)

@@ -21,7 +21,7 @@ from labsupport.learner import STRICT_VARIABLE
 
 CHROMIUM_VARIABLE = "LABSUPPORT_CHROMIUM"
 REQUIRE_VARIABLE = "LABSUPPORT_REQUIRE_BROWSER"
-PATIENCE_SECONDS = 180  # only a failure waits this long; a loaded machine must not look like one
+PATIENCE_SECONDS = 120  # only a failure waits this long; a loaded machine must not look like one
 
 _CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _SETTINGS = {
@@ -111,7 +111,9 @@ class Notebook:
     def use_theme(self, name):
         """`name` is "Light" or "Dark"."""
         self.command("apputils:change-theme", theme=f"JupyterLab {name}")
-        self.page.wait_for_selector(f'body[data-jp-theme-name="JupyterLab {name}"]')
+        expect(self.page.locator("body")).to_have_attribute(
+            "data-jp-theme-name", f"JupyterLab {name}"
+        )
         expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
 
     def close(self):
@@ -121,7 +123,8 @@ class Notebook:
     def _index(self, text):
         index = self.page.evaluate(
             f"""text => {_PANEL}.content.widgets.findIndex(
-                ({{ model }}) => model.type === "code" && model.sharedModel.source.includes(text))""",
+                ({{ model }}) => model.type === "code" && model.sharedModel.source.includes(text)
+            )""",
             text,
         )
         assert index >= 0, f"no code cell holds {text!r}"
