@@ -30,7 +30,7 @@ _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "docmanager-extension/plugin": {"autosave": False},
 }
-_PANEL = "window.jupyterapp?.shell.currentWidget"
+_PANEL = "window.jupyterapp.shell.currentWidget"
 
 expect.set_options(timeout=1000 * PATIENCE_SECONDS / 3)
 
@@ -71,7 +71,7 @@ class Notebook:
     def wait_until_idle(self):
         self.page.wait_for_function(
             f"""() => {{
-                const kernel = {_PANEL}?.sessionContext?.session?.kernel;
+                const kernel = window.jupyterapp && {_PANEL}?.sessionContext?.session?.kernel;
                 return kernel?.connectionStatus === "connected" && kernel.status === "idle";
             }}"""
         )
