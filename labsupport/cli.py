@@ -1,10 +1,13 @@
 """The `labsupport` command: argument parsing only."""
 
 import argparse
+import math
 import sys
 from pathlib import Path
+from typing import Any
 
 from labsupport.classroom import ClassroomError
+from labsupport.classroom.choices import Choices, choose
 from labsupport.course import lesson_files, notebooks_folder, pick_lesson
 
 
@@ -19,6 +22,15 @@ def main(arguments: list[str] | None = None) -> int:
     except (ClassroomError, LookupError) as problem:
         print(f"labsupport: {problem}", file=sys.stderr)
         return 1
+    except OSError as problem:
+        if not problem.filename:
+            raise
+        advice = "Check the path and its permissions, and close any program that has it open."
+        path = problem.filename2 or problem.filename
+        print(f"labsupport: {path}: {problem.strerror}. {advice}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
     return 0
 
 
@@ -41,7 +53,57 @@ def _parser() -> argparse.ArgumentParser:
     build.add_argument("lessons", nargs="*", metavar="LESSON", help="default: all of them")
     build.add_argument("--check", action="store_true", help="only compare them with the source")
     build.set_defaults(run=_build)
+
+    _add_release(commands.add_parser("release", help="write a lesson as an assignment"))
+    _add_grade(commands.add_parser("grade", help="mark the notebooks that a class handed in"))
     return parser
+
+
+def _add_release(release: argparse.ArgumentParser) -> None:
+    add = release.add_argument
+    add("lesson", metavar="LESSON", help="a number, a name, or your own solution notebook")
+    add("--out", required=True, type=_path, metavar="DIR", help="the folder to write to")
+    add("--edition", choices=["assignment", "live", "solution"], default="assignment")
+    _add_choices(release)
+    add("--no-hints", action="store_true", help="leave out every mention of hint()")
+    add("--gradescope", action="store_true", help="also write a Gradescope autograder")
+    release.set_defaults(run=_release)
+
+
+def _add_grade(grade: argparse.ArgumentParser) -> None:
+    add = grade.add_argument
+    add("submissions", type=_path, metavar="SUBMISSIONS", help="a notebook, a folder or a zip")
+    add("--lesson", required=True, help="the folder that release wrote, or what release was given")
+    add("--out", required=True, type=_path, metavar="DIR", help="the folder for the results")
+    _add_choices(grade)
+    add("--gradebook", type=_path, metavar="FILE", help="a Canvas or Moodle CSV to fill a copy of")
+    add("--column", metavar="TITLE", help="the gradebook's column, if it has several")
+    add("--scale", action="store_true", help="convert the marks to that column's maximum")
+    add("--seconds", type=_positive, metavar="N", help="processor time for each answer")
+    add("--memory", type=_positive, default=2048, metavar="MB", help="default: %(default)s")
+    add("--jobs", type=_positive, metavar="N", help="notebooks at once; default: one for each core")
+    grade.set_defaults(run=_grade)
+
+
+def _add_choices(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+    add("--exercises", metavar="NAME", help="those that count; default: all", **several)
+    add("--points", metavar="NAME=N", help="other points than the default", **several)
+    add("--checks", type=_path, metavar="FILE", help="a Python file with your own exercises")
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def _positive(text: str) -> float:
+    try:
+        if 0 < float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"give a number above 0, not {text!r}")
 
 
 def _split_off_jupyter_flags(arguments: list[str]) -> tuple[list[str], list[str]]:
@@ -79,3 +141,57 @@ def _build(options: argparse.Namespace) -> None:
     if problems := problems + orphans(notebooks_folder()):
         raise ClassroomError("\n".join(problems))
     print(f"Both editions of {len(sources)} lesson(s) match their source.")
+
+
+def _choices(options: argparse.Namespace) -> Choices:
+    def items(words: list[str]) -> list[str]:
+        return " ".join(words).replace(",", " ").split()
+
+    points = {}
+    for item in items(options.points):
+        name, _, worth = item.partition("=")
+        try:
+            points[name] = float(worth)
+        except ValueError:
+            raise ClassroomError(
+                f"--points takes NAME=N, as in lift=2.5, and {item!r} is not of that form."
+            ) from None
+    return choose(options.lesson, options.checks, items(options.exercises), points)
+
+
+def _release(options: argparse.Namespace) -> None:
+    choices = _choices(options)
+    if options.edition == "live":
+        from labsupport.classroom.live import release_live
+
+        if choices != Choices(choices.notebook) or options.no_hints or options.gradescope:
+            raise ClassroomError("The live edition is the whole lesson. Give it only --out.")
+        print(*release_live(choices.notebook, options.out), sep="\n")
+        return
+    from labsupport.classroom.release import release
+
+    release(
+        choices,
+        options.out,
+        edition=options.edition,
+        hints=not options.no_hints,
+        gradescope=options.gradescope,
+    )
+
+
+def _grade(options: argparse.Namespace) -> None:
+    from labsupport.classroom.grading.batch import grade
+    from labsupport.classroom.grading.gradebook import Gradebook
+    from labsupport.classroom.grading.marking import Limits
+
+    if not options.gradebook and (options.column or options.scale):
+        raise ClassroomError("--column and --scale are about a gradebook. Add --gradebook FILE.")
+    grade(
+        options.submissions,
+        _choices(options),
+        options.out,
+        gradebook=options.gradebook
+        and Gradebook(options.gradebook, options.column, scale=options.scale),
+        limits=Limits(options.seconds, math.ceil(options.memory)),
+        jobs=options.jobs and math.ceil(options.jobs),
+    )

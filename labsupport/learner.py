@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from labsupport.checks import store
@@ -14,6 +14,7 @@ from labsupport.checks.report import Progress
 from labsupport.checks.result import Result
 from labsupport.course import lesson_files, notebooks_folder
 from labsupport.exercises import find_exercise, find_question, lessons
+from labsupport.exercises.examples import FormOnly
 
 STRICT_VARIABLE = "LABSUPPORT_STRICT"
 
@@ -29,6 +30,9 @@ def check(name: str, answer: Any, *, points: float | None = None) -> Result:
         result = Result(label, "failed", float(points or 0), str(unknown))
     else:
         result = judge(exercise, answer, points=points)
+        if result and isinstance(exercise, FormOnly):
+            caveat = "It runs and returns a result. Its values are judged only when it is marked."
+            result = replace(result, headline=caveat)
     if result:
         store.record("exercise", name)
     # A function under another name is a lesson's own demonstration of a mistake.

@@ -10,6 +10,8 @@ from labsupport.checks import Exercise, Lesson, Question
 
 _Named = TypeVar("_Named", Exercise, Question)
 
+_added: dict[str, Exercise] = {}
+
 
 def lessons() -> Iterator[Lesson]:
     for name in sorted(module.name for module in pkgutil.iter_modules(__path__)):
@@ -17,7 +19,17 @@ def lessons() -> Iterator[Lesson]:
             yield import_module(f"{__name__}.{name}").LESSON
 
 
+def add_examples(text: str) -> None:
+    """Make an instructor's own exercise known to `check`. Released notebooks call this."""
+    from labsupport.exercises.examples import from_examples
+
+    exercise = from_examples(text)
+    _added[exercise.name] = exercise
+
+
 def find_exercise(name: str) -> Exercise:
+    if isinstance(name, str) and name in _added:
+        return _added[name]
     return _find(name, "exercise", (item for lesson in lessons() for item in lesson.exercises))
 
 

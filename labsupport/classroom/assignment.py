@@ -1,0 +1,159 @@
+"""An assignment: a solution notebook, the exercises that count, and what each is worth."""
+
+import math
+import re
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from labsupport.checks import Exercise
+from labsupport.classroom import ClassroomError
+from labsupport.classroom.choices import Choices
+from labsupport.classroom.editions import mark_for_grading
+from labsupport.classroom.private_checks import load_checks
+from labsupport.exercises import find_exercise
+
+GENERATED_TAG = "added-by-release"
+
+_WRITTEN = re.compile(r"\s*<!-- *written:? *(.*?) *-->\s*")
+_CHECK_CALL = re.compile(
+    r"""check\(\s*["'](\w+)["'],\s*\1\s*(?:,\s*points\s*=\s*(\d+\.?\d*|\.\d+)\s*)?\)\s*\Z"""
+)
+_COLUMNS_OF_GRADES = ("student", "status", "total", "out_of", "notes")
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """`exercises` has all of the notebook's, in order. Those without `points` are given."""
+
+    choices: Choices
+    solution: NotebookNode
+    exercises: dict[str, Exercise]
+    points: dict[str, float]
+    written_points: dict[str, float]
+
+    @property
+    def name(self) -> str:
+        return self.choices.notebook.stem.removesuffix("_solution")
+
+    @property
+    def all_points(self) -> dict[str, float]:
+        """Of everything that counts. A written answer does only if it was given points."""
+        return self.points | {name: worth for name, worth in self.written_points.items() if worth}
+
+    @property
+    def out_of(self) -> float:
+        return math.fsum(self.all_points.values())
+
+
+def load_assignment(choices: Choices) -> Assignment:
+    private = load_checks(choices.checks)
+
+    def find(name: str) -> Exercise:
+        try:
+            return private.get(name) or find_exercise(name)
+        except LookupError:
+            raise LookupError(
+                f"There is no check for the answer {name}. Declare Exercise(name={name!r}, ...) "
+                "in a Python file, and give that file with --checks."
+            ) from None
+
+    solution = _read(choices.notebook)
+    stated = _take_stated_points(solution)
+    mark_for_grading(solution, find)
+    names = answer_names(solution, "code")
+    written = answer_names(solution, "markdown")
+    _validate(choices, names, written)
+    if unused := [name for name in private if name not in names]:
+        raise ClassroomError(
+            f"{choices.checks} declares {', '.join(unused)}, but {choices.notebook.name} has no "
+            "such answer. Add its two cells to the notebook, or take it out of that file."
+        )
+    exercises = {name: find(name) for name in names}
+    worth = stated | choices.points
+    chosen = [name for name in names if name in (choices.exercises or names)]
+    return Assignment(
+        choices,
+        solution,
+        exercises,
+        {name: float(worth.get(name, exercises[name].points)) for name in chosen},
+        {name: float(worth.get(name, 0)) for name in written},
+    )
+
+
+def answer_name(cell: NotebookNode) -> str | None:
+    marks = cell.metadata.get("nbgrader", {})
+    return marks.get("grade_id") if marks.get("solution") else None
+
+
+def answer_names(notebook: NotebookNode, cell_type: str) -> list[str]:
+    cells = (cell for cell in notebook.cells if cell.cell_type == cell_type)
+    return [name for name in map(answer_name, cells) if name]
+
+
+def _read(path: Path) -> NotebookNode:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of missing cell ids, which a release gives anew
+            notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+    except (ValueError, AttributeError, KeyError, TypeError, nbformat.ValidationError):
+        raise ClassroomError(
+            f"{path} is not a readable notebook. Give an .ipynb file as Jupyter saved it."
+        ) from None
+    notebook.cells = [
+        cell for cell in notebook.cells if GENERATED_TAG not in cell.metadata.get("tags", ())
+    ]
+    for cell in notebook.cells:
+        cell.source = cell.source.replace("\r\n", "\n")
+    return notebook
+
+
+def _take_stated_points(notebook: NotebookNode) -> dict[str, float]:
+    """Bring the notebook to the form that `mark_for_grading` reads. Returns the points it had."""
+    stated = dict(notebook.metadata.get("labsupport", {}).get("written_points", {}))
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            name = answer_name(cell)
+            if comment := _WRITTEN.match(cell.source):
+                name, cell.source = comment[1], cell.source[comment.end() :]
+            if name:
+                cell.metadata.setdefault("labsupport", {})["written"] = name
+        elif call := _CHECK_CALL.search(cell.source):
+            cell.source = f'{cell.source[: call.start()]}check("{call[1]}", {call[1]})'
+            if call[2]:
+                stated[call[1]] = float(call[2])
+        # A copied cell brings another answer's marks along.
+        cell.metadata.pop("nbgrader", None)
+    return stated
+
+
+def _validate(choices: Choices, names: list[str], written: list[str]) -> None:
+    notebook, everything = choices.notebook.name, names + written
+    if not names:
+        raise ClassroomError(
+            f"{notebook} holds no answer between ### BEGIN SOLUTION and ### END SOLUTION. Give a "
+            "lesson's number, a solution notebook, or the folder that `release` wrote."
+        )
+    for name in everything:
+        if everything.count(name) > 1:
+            raise ClassroomError(f"{notebook} has two answers called {name}. Rename one.")
+        if name in _COLUMNS_OF_GRADES or not re.fullmatch(r"[A-Za-z0-9_-]{1,58}", name):
+            raise ClassroomError(
+                f"An answer in {notebook} cannot be called {name!r}. Use letters, digits and _, "
+                f"and none of {', '.join(_COLUMNS_OF_GRADES)}."
+            )
+    for name in (*choices.exercises, *choices.points):
+        if name not in everything:
+            raise ClassroomError(
+                f"{notebook} has no exercise {name!r}. Choose from: {', '.join(everything)}."
+            )
+    if choices.exercises and not set(choices.exercises) & set(names):
+        raise ClassroomError(f"Give --exercises at least one of: {', '.join(names)}.")
+    for name, worth in choices.points.items():
+        if not 0 <= worth < math.inf:
+            raise ClassroomError(f"The points for {name} must be a number, 0 or more.")
+        if name in names and name not in (choices.exercises or names):
+            raise ClassroomError(f"{name} has points but is left out. Add it to --exercises.")

@@ -1,0 +1,100 @@
+"""Make notebooks as students hand them in, and run the two commands on them."""
+
+import contextlib
+import csv
+import functools
+import io
+import json
+from types import SimpleNamespace
+
+from labsupport.classroom.assignment import load_assignment
+from labsupport.classroom.choices import choose
+from labsupport.classroom.handout import hand_out
+from labsupport.cli import main
+
+
+def run(*arguments):
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        code = main([str(argument) for argument in arguments])
+    return SimpleNamespace(code=code, out=out.getvalue(), err=err.getvalue())
+
+
+def grade(submissions, lesson, out, *flags):
+    """The run, with the rows of grades.csv by student as `rows`."""
+    ran = run("grade", submissions, "--lesson", lesson, "--out", out, *flags)
+    assert ran.code == 0, ran.err
+    ran.rows, ran.folder = read_grades(out), out
+    return ran
+
+
+def read_grades(out):
+    with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+@functools.cache
+def _editions(lesson):
+    assignment = load_assignment(choose(lesson, None, [], {}))
+    answers = {
+        cell.id: cell.source for cell in assignment.solution.cells if "BEGIN SOL" in cell.source
+    }
+    return json.dumps(hand_out(assignment, hints=True)), answers
+
+
+class Work:
+    """A hand-out, by default with every answer right. Cells are addressed by their ids."""
+
+    def __init__(self, lesson="02", handed_out=None, solved=True):
+        text, self.answers = _editions(lesson)
+        self.document = json.loads(handed_out.read_bytes() if handed_out else text)
+        self.cells = self.document["cells"]
+        for cell in self.cells:
+            cell["source"] = "".join(cell["source"])
+            if solved and cell["id"] in self.answers:
+                cell["source"] = self.answers[cell["id"]]
+
+    def index(self, label):
+        return [cell.get("id") for cell in self.cells].index(label)
+
+    def set(self, label, source):
+        self.cells[self.index(label)]["source"] = source
+        return self
+
+    def body(self, name, *lines, above=""):
+        first_line = self.answers[name].splitlines()[0]
+        return self.set(name, above + "\n    ".join([first_line, *lines]))
+
+    def add(self, source, before=None, cell_type="code"):
+        cell = {"cell_type": cell_type, "metadata": {}, "source": source}
+        cell["id"] = f"added-{len(self.cells)}"
+        if cell_type == "code":
+            cell.update(outputs=[], execution_count=None)
+        self.cells.insert(self.index(before) if before else len(self.cells), cell)
+        return self
+
+    def drop(self, label):
+        del self.cells[self.index(label)]
+        return self
+
+    def replace(self, old, new):
+        cell = next(cell for cell in self.cells if old in cell["source"])
+        cell["source"] = cell["source"].replace(old, new)
+        return self
+
+    def unlabelled(self):
+        self.document.update(metadata={}, nbformat_minor=4)
+        for cell in self.cells:
+            cell["metadata"] = {}
+            del cell["id"]
+        return self
+
+    def __bytes__(self):
+        return json.dumps(self.document, indent=1).encode()
+
+
+def hand_in(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(bytes(content))
+    return folder
