@@ -22,7 +22,6 @@ def lift_the_rings(X: np.ndarray, y: np.ndarray) -> Explorer:
         frame_space(space, np.column_stack([X, full_heights]))
         plots.points(floor, X, y, size=24)
         floor.set_title("Seen from above")
-        plots.legend(floor)
 
     def draw(space: Any, floor: Axes, lift: float, plane: float) -> str:
         heights = lift * full_heights

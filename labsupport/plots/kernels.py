@@ -1,4 +1,4 @@
-"""Points lifted out of the plane, single features, and Gram matrices."""
+"""Points lifted out of the plane, single features, and the bumps of a Gaussian score."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from labsupport.plots.figures import figure
+from labsupport.plots.plane import ring
 from labsupport.plots.style import BLUE, CLASS_COLOURS, CLASS_MARKERS, GREY, INK, ORANGE, dress
 
 
@@ -24,7 +25,8 @@ def frame_space(ax: Any, lifted: np.ndarray) -> None:
     """Set the limits, the labels and the point of view for the rows of `lifted`."""
     reach = 1.1 * np.abs(lifted[:, :2]).max()
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach), zlim=(0, 1.05 * lifted[:, 2].max()))
-    ax.set(xlabel="$x_1$", ylabel="$x_2$", zlabel="new feature")
+    ax.set(xlabel="$x_1$", ylabel="$x_2$", zlabel="height")
+    ax.zaxis.labelpad = -4
     ax.locator_params(nbins=4)
     ax.view_init(elev=11, azim=-58)
     ax.set_box_aspect((1, 1, 0.9), zoom=1.02)
@@ -55,15 +57,9 @@ def one_feature(ax: Axes, values: np.ndarray, y: np.ndarray, name: str) -> None:
         look: dict[str, Any] = {"color": colour, "hatch": hatch, "edgecolor": "white"}
         ax.hist(values[y == label], bins, label=f"$y = {label:+d}$", **look)
     ax.set(xlabel=name, ylabel="number of examples")
-    ax.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    ax.legend(frameon=False, fontsize=9)
-
-
-def similarities(ax: Axes, K: np.ndarray) -> None:
-    """A Gram matrix with entries from 0 (white) to 1 (dark)."""
-    ax.imshow(K, cmap="Greys", vmin=0, vmax=1, interpolation="nearest")
-    ax.set(xlabel="example $j$", ylabel="example $i$")
-    ax.spines[["top", "right"]].set(visible=True, color=GREY)
+    ax.locator_params(axis="y", integer=True)
+    ax.margins(y=0.15)
+    ax.legend(frameon=False, fontsize=9, ncols=2, loc="upper center")
 
 
 def bumps(ax: Axes, model: Any, x: np.ndarray, y: np.ndarray) -> None:
@@ -78,6 +74,7 @@ def bumps(ax: Axes, model: Any, x: np.ndarray, y: np.ndarray) -> None:
     for label, colour, marker in zip((-1, 1), CLASS_COLOURS, CLASS_MARKERS, strict=False):
         ax.axhline(label, color=INK, lw=1, ls="--")
         places = x[y == label]
-        ax.scatter(places, 0 * places, 50, colour, marker, label=f"$y = {label:+d}$", zorder=3)
-    ax.scatter(centres, 0 * centres, 170, "none", edgecolors=INK, label="support vector", zorder=4)
+        name = f"$y = {label:+d}$"
+        ax.scatter(places, 0 * places, s=50, color=colour, marker=marker, label=name, zorder=3)
+    ring(ax, np.column_stack([centres, 0 * centres]))
     ax.set(xlabel="$x$", ylabel="score")

@@ -64,6 +64,12 @@ def test_the_polynomial_kernels_features(lesson):
     np.testing.assert_allclose(built_in.decision_function(X), own.decision_function(X), atol=1e-5)
 
 
+def test_the_moons_need_degree_3(lesson):
+    moons = lesson.shapes[-1]
+    with pytest.raises(NoMarginError):
+        SVM(kernel="poly", gamma=1, degree=2, coef0=1, C=np.inf).fit(moons.X, moons.y)
+
+
 def test_the_look_alike_and_the_true_gaussians_series(lesson):
     lesson.says(f"It gives {lesson.look_alike(3, 3, 1):.2f} where there must be a 1")
     assert lesson.look_alike(3, -3, 1) == lesson.look_alike(3, 3, 1)
@@ -79,7 +85,7 @@ def test_the_bumps_add_up_to_the_label_at_each_support_vector(lesson):
 
 
 def test_gamma_from_underfit_to_overfit(lesson):
-    stiff, good, loose = (moons_model(lesson, gamma) for gamma in (0.01, 1, 100))
+    stiff, good, loose = (moons_model(lesson, gamma) for gamma in (0.01, 1, 300))
     lesson.says(f"{len(lesson.train.y)} points for training, and {len(lesson.validation.y)} more")
     lesson.says(f"only {accuracy(loose, lesson.validation):.0%} of the new ones")
     lesson.says(rf"$\gamma = 1$ reaches {accuracy(good, lesson.validation):.0%}")

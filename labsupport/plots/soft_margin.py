@@ -1,0 +1,88 @@
+"""Slacks, the three kinds of point, and what an SMO solver looks at."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.patches import Rectangle
+from numpy.typing import ArrayLike
+from scipy.spatial import ConvexHull
+
+from labsupport.plots.plane import arrow, label_points, points, ring
+from labsupport.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
+from labsupport.solver.smo import up_and_low
+
+
+def outlines(ax: Axes, X: np.ndarray, y: np.ndarray) -> None:
+    """Shade the convex hull of each class."""
+    for label, colour in ((-1, BLUE), (1, ORANGE)):
+        own = X[y == label]
+        ax.fill(*own[ConvexHull(own).vertices].T, color=colour, alpha=0.15, zorder=0)
+
+
+def slacks(ax: Axes, w: ArrayLike, b: float, X: np.ndarray, y: np.ndarray, lw: float = 2) -> None:
+    """Join each point that has slack to its own class's edge of the band."""
+    w = np.asarray(w, dtype=float).ravel()
+    shortfall = y - (X @ w + b)
+    ends = X + np.outer(shortfall / (w @ w), w)
+    segments = list(np.stack([X, ends], axis=1)[y * shortfall > 1e-6])
+    ax.add_collection(LineCollection(segments, colors=GREEN, linewidths=lw), autolim=False)
+
+
+def support_vectors(ax: Axes, X: np.ndarray, alpha: np.ndarray, C: float, size: int = 130) -> None:
+    """Ring the free support vectors, and put a box around those whose alpha is C."""
+    can_grow, can_shrink = up_and_low(alpha, np.ones(len(alpha)), C)
+    ring(ax, X[can_grow & can_shrink], label=r"free: $0 < \alpha < C$", size=1.2 * size)
+    look: dict[str, Any] = {"marker": "s", "facecolors": "none", "edgecolors": GREY, "zorder": 4}
+    ax.scatter(X[~can_grow, 0], X[~can_grow, 1], s=size, label=r"bound: $\alpha = C$", **look)
+
+
+def contour_of(ax: Axes, model: Any) -> None:
+    """One thin line where a model's score is 0, so that many can share the Axes."""
+    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+    xs, ys = np.linspace(*ax.get_xlim(), 70), np.linspace(*ax.get_ylim(), 70)
+    ax.contour(xs, ys, model.decision_grid(xs, ys), [0], colors=INK, linewidths=0.9, zorder=4)
+
+
+def frame_limits(ax: Axes, reach: float) -> None:
+    """Label the Axes on which `limits_on_b` draws."""
+    ax.set(xlabel="$g$", ylabel="", xlim=(-reach, reach), ylim=(-0.6, 1.6))
+    ax.set_yticks([0, 1], ["LOW\n$g \\geq b$", "UP\n$g \\leq b$"])
+
+
+def limits_on_b(ax: Axes, alpha: np.ndarray, K: np.ndarray, y: np.ndarray, C: float) -> None:
+    """The g of each point in UP and in LOW, with any overlap of the two shaded."""
+    g, (up, low) = y - K @ (alpha * y), up_and_low(alpha, y, C)
+    for members, height in ((up, 1), (low, 0)):
+        points(ax, np.column_stack([g, _stagger(len(g)) + height])[members], y[members], size=45)
+    at_least, at_most = g[up].max(), g[low].min()
+    if at_least > at_most:
+        ax.axvspan(at_most, at_least, color=PURPLE, alpha=0.25, lw=0)
+    ax.vlines([at_least, at_most], [0.5, -0.6], [1.6, 0.5], color=INK, lw=1)
+
+
+def _stagger(n: int) -> np.ndarray:
+    """Small offsets in height, so that points with equal g do not hide each other."""
+    return np.linspace(-0.3, 0.3, n)
+
+
+def step_in_the_box(ax: Axes, start: ArrayLike, top: ArrayLike) -> None:
+    """A pair's move from `start` toward the `top` of W, stopped by the box. Both in units of C."""
+    start, top = np.asarray(start, dtype=float), np.asarray(top, dtype=float)
+    move = top - start
+    first, last = np.sort((np.array([[0], [1]]) - start) / move, axis=0)
+    behind, ahead = start + first.max() * move, start + last.min() * move
+    ax.add_patch(Rectangle((0, 0), 1, 1, facecolor=(GREY, 0.12), edgecolor=INK))
+    ax.plot(*np.transpose([start - 3 * move, start + 3 * move]), color=GREY, ls=":")
+    ax.plot(*np.transpose([behind, ahead]), color=GREEN, lw=4)
+    arrow(ax, start, min(1, last.min()) * move)
+    ax.scatter(*start, color=INK, zorder=5)
+    ax.scatter(*top, color=INK, marker="*", s=130, zorder=5)
+    side = 1 if move.prod() < 0 else -1
+    label_points(ax, start, ["start"], offset=(8 * side, 5))
+    label_points(ax, top, ["top of $W$"], offset=(8 * side, 5))
+    ax.set(xlabel=r"$\alpha_i$", ylabel=r"$\alpha_j$", aspect="equal")
+    ax.set(xlim=(-0.15, 1.4), ylim=(-0.15, 1.4))
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_ticks([0, 1], ["0", "$C$"])
