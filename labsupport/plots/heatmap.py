@@ -25,7 +25,7 @@ def plot_heatmap(
     ax.figure.colorbar(image, ax=ax, label="mean validation accuracy (%)")
     if max(percent.shape) <= MOST_LABELLED_CELLS:
         for (row, column), value in np.ndenumerate(percent):
-            colour = "black" if image.norm(value) > 0.5 else "white"
+            colour = "black" if value > (percent.min() + percent.max()) / 2 else "white"
             ax.text(column, row, f"{value:.1f}", ha="center", va="center", color=colour, size=8)
     corner = (np.searchsorted(gammas, best[1]) - 0.5, np.searchsorted(Cs, best[0]) - 0.5)
     ax.add_patch(Rectangle(corner, 1, 1, fill=False, edgecolor="#d55e00", lw=2.5, clip_on=False))

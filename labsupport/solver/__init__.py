@@ -1,6 +1,6 @@
 """The support vector machine solver: arrays in, results out.
 
-Start with `smo.py`, which is lesson 05's algorithm, and then `dual.py`, which drives it.
+Start with `smo.py`, which is lesson 05's algorithm. docs/solver.md maps the other files.
 """
 
 from labsupport.solver.backend import warm_up

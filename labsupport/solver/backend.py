@@ -1,23 +1,70 @@
-"""Choose between the compiled inner loops and their NumPy twins."""
+"""Choose between the NumPy loops and their compiled twins.
+
+Loading Numba takes longer than hundreds of small fits. So a process starts on NumPy, and switches
+once it has spent about as long there as the loading will take.
+LABSUPPORT_NUMBA=0 in the environment keeps to NumPy, and 1 switches at once.
+"""
 
 import os
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 
+import numpy as np
+
 from labsupport.solver import loops
+from labsupport.solver.state import State
 
-
-def choose_loops(use_numba: bool | None = None) -> ModuleType:
-    if use_numba is None:
-        use_numba = os.environ.get("LABSUPPORT_NUMBA") != "0"
-    if use_numba:
-        try:
-            return import_module("labsupport.solver.compiled")
-        except ImportError:
-            pass
-    return loops
+# Times here are estimated from sizes. A clock would make the same fit differ from run to run.
+PATIENCE_SECONDS = 0.5
+_numpy_seconds = 0.0
 
 
 def warm_up() -> bool:
     """Load the compiled loops now, so that no later fit waits. Returns whether they are in use."""
-    return choose_loops() is not loops
+    _spend(PATIENCE_SECONDS)
+    return _choose(None) is not loops
+
+
+def run_smo(
+    K: np.ndarray,
+    diagonal: np.ndarray,
+    state: State,
+    tol: float,
+    max_steps: int,
+    use_numba: bool | None,
+) -> tuple[int, float]:
+    """Take SMO steps on the state. Returns how many, and about how many seconds they cost."""
+    chosen = _choose(use_numba)
+    arrays = (state.coef, state.g, state.lower, state.upper)
+    steps = chosen.run_smo(K, diagonal, *arrays, tol, max_steps)
+    state.steps += steps
+    seconds = steps * (20e-6 + 8e-9 * len(K) if chosen is loops else 3e-9 * len(K))
+    if use_numba is None:
+        _spend(seconds)
+    return steps, seconds
+
+
+def gaussian_from_products(products: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
+    _spend(4e-9 * products.size)
+    _choose(None).gaussian_from_products(products, left, right)
+
+
+def _spend(seconds: float) -> None:
+    global _numpy_seconds
+    _numpy_seconds += seconds
+
+
+def _choose(use_numba: bool | None) -> ModuleType:
+    if use_numba is None:
+        forced = os.environ.get("LABSUPPORT_NUMBA")
+        use_numba = forced == "1" or (forced != "0" and _numpy_seconds >= PATIENCE_SECONDS)
+    return _compiled_if_possible() if use_numba else loops
+
+
+@cache
+def _compiled_if_possible() -> ModuleType:
+    try:
+        return import_module("labsupport.solver.compiled")
+    except (ImportError, OSError):  # Numba is missing, or does not work with this NumPy or system
+        return loops

@@ -1,16 +1,28 @@
-"""Notice when a hard margin is too narrow to exist."""
+"""Notice when a hard margin is too narrow to fit.
+
+Scale any balanced alpha to sum to 1 within each class. It then picks one point from each class's
+convex hull, and no margin can be wider than half their distance, which is |w| / sum(alpha).
+"""
+
+import math
 
 import numpy as np
 
+from labsupport.solver.state import EPSILON, State
+
 NARROWEST_MARGIN = 1e-6  # as a share of the data's radius in feature space
+NO_MAXIMUM = (
+    "The Gram matrix is not positive semidefinite, so with C=inf the dual has no maximum. "
+    "Use a valid kernel computed in float64, or a finite C."
+)
 
 
 class NoMarginError(ValueError):
     """C is infinite, and the classes' convex hulls touch or very nearly do.
 
-    `margin_bound` is a proven upper limit on the margin 1 / |w|. `weights` has one entry per
-    training row and sums to 1 within each class. `nearest_points` holds the two weighted means of
-    the rows of X, negative class first; it is None when the solver saw only a Gram matrix.
+    `margin_bound` is an upper limit on the margin 1 / |w|. `weights` has one entry per training
+    row and sums to 1 within each class. `nearest_points` holds the two weighted means of the rows
+    of X, negative class first; it is None when the solver saw no numeric features.
     """
 
     def __init__(
@@ -23,16 +35,39 @@ class NoMarginError(ValueError):
 
     def __str__(self) -> str:
         return (
-            f"These classes have no margin wider than {self.margin_bound:.0e}, so a hard margin "
+            f"These classes have no margin wider than {self.margin_bound:.2g}, so a hard margin "
             "(C=inf) cannot be fitted. Use a finite C, such as C=1, or standardize the features "
             "if their sizes differ greatly."
         )
 
+    def among(self, rows: np.ndarray, n: int) -> "NoMarginError":
+        """The same error, for a problem of n rows of which the failed one was a subset."""
+        weights = np.zeros(n)
+        weights[rows] = self.weights
+        return NoMarginError(self.margin_bound, weights, self.nearest_points)
 
-def check_margin(K: np.ndarray, coef: np.ndarray) -> None:
-    """Any balanced alpha proves that the margin is at most |w| / sum(alpha)."""
-    total = np.abs(coef).sum()
-    share = coef / total
-    radius = np.sqrt(max((K.diagonal() - 2 * K.mean(axis=1)).max() + K.mean(), 0))
-    if np.sqrt(max(share @ K @ share, 0)) <= NARROWEST_MARGIN * radius:
-        raise NoMarginError(float(NARROWEST_MARGIN * radius), 2 * np.abs(share))
+
+def check_margin(K: np.ndarray, state: State) -> None:
+    """Raise NoMarginError if the margin is hard and this alpha proves it too narrow."""
+    if math.isfinite(state.C):
+        return
+    alpha = np.abs(state.coef)
+    if not np.isfinite(state.g).all():
+        raise ValueError(NO_MAXIMUM)
+    positive, negative = alpha @ (state.y > 0), alpha @ (state.y < 0)
+    if not (positive and negative):  # a working set may hold the support of one class only
+        return
+    weights = alpha / np.where(state.y > 0, positive, negative)
+    half = weights * state.y / 2
+    squared_bound, size = half @ K @ half, np.abs(K.diagonal()).max()
+    if squared_bound > 4 * NARROWEST_MARGIN**2 * size:  # the radius is at most 2 sqrt(size)
+        return
+    if squared_bound < -1e-6 * size:
+        raise ValueError(NO_MAXIMUM)
+    means = K.mean(axis=1)
+    squared_radius = (K.diagonal() - 2 * means).max() + means.mean()
+    # Far from the origin, K's own rounding hides margins that are wider than the usual limit.
+    limit = max(NARROWEST_MARGIN**2 * squared_radius, 4 * EPSILON * size)
+    if squared_bound <= limit:
+        # The limit is reported because the bound itself is mostly rounding by now.
+        raise NoMarginError(float(np.sqrt(limit)), weights)

@@ -1,12 +1,15 @@
-"""The inner loops in NumPy. `compiled.py` has a faster twin of each."""
+"""The two inner loops, in NumPy. `compiled.py` has a faster twin of each."""
 
 import numpy as np
 
-from labsupport.solver.smo import LEAST_CURVATURE
+from labsupport.solver.kernels import LOWEST_EXPONENT
+from labsupport.solver.smo import least_curvature
 
 
+@np.errstate(over="ignore", invalid="ignore")  # as in the twin; `hard_margin` names the cause
 def run_smo(
     K: np.ndarray,
+    diagonal: np.ndarray,
     coef: np.ndarray,
     g: np.ndarray,
     lower: np.ndarray,
@@ -14,18 +17,25 @@ def run_smo(
     tol: float,
     max_steps: int,
 ) -> int:
-    """Take SMO steps on coef = alpha y and g in place, and return how many."""
-    diagonal = K.diagonal()
+    """Take the steps of `smo.smo_steps` on coef and g in place, and return how many."""
     for steps in range(max_steps):
         i = np.where(coef < upper, g, -np.inf).argmax()
-        slope = np.where(coef > lower, np.maximum(g[i] - g, 0), 0)
+        slope = np.maximum(g[i] - g, 0) * (coef > lower)
         if slope.max() <= tol:
             return steps
-        curvature = np.maximum(K[i, i] + diagonal - 2 * K[i], LEAST_CURVATURE)
-        j = (slope**2 / curvature).argmax()
+        curvature = np.maximum(diagonal[i] + diagonal - 2 * K[i], least_curvature(diagonal[i]))
+        j = (slope * slope / curvature).argmax()
         room_i, room_j = upper[i] - coef[i], coef[j] - lower[j]
         step = min(slope[j] / curvature[j], room_i, room_j)
         coef[i] = upper[i] if step == room_i else coef[i] + step
         coef[j] = lower[j] if step == room_j else coef[j] - step
         g -= step * (K[i] - K[j])
     return max_steps
+
+
+def gaussian_from_products(products: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
+    """Overwrite each u.v with exp(u.v - left - right), where those are |u|^2 / 2 and |v|^2 / 2."""
+    products -= left[:, None]
+    products -= right
+    np.clip(products, LOWEST_EXPONENT, 0, out=products)
+    np.exp(products, out=products)

@@ -17,8 +17,6 @@ from numpy.typing import ArrayLike
 from labsupport.solver.validation import checked_problem
 
 AT_BOUND = 1e-9
-# Stands in for the zero curvature of two equal points; the box then limits the step.
-LEAST_CURVATURE = 1e-100
 
 
 class Step(NamedTuple):
@@ -42,7 +40,7 @@ def smo_steps(
         i = int(np.where(up, g, -np.inf).argmax())
         # The second-order choice: the partner whose unclipped step would raise W most.
         slope = g[i] - g
-        curvature = np.maximum(K[i, i] + K.diagonal() - 2 * K[i], LEAST_CURVATURE)
+        curvature = np.maximum(K[i, i] + K.diagonal() - 2 * K[i], least_curvature(K[i, i]))
         j = int(np.where(low & (slope > 0), slope**2 / curvature, -np.inf).argmax())
 
         room_i = C - alpha[i] if y[i] > 0 else alpha[i]
@@ -61,7 +59,12 @@ def smo_steps(
 
 def up_and_low(alpha: np.ndarray, y: np.ndarray, C: float) -> tuple[np.ndarray, np.ndarray]:
     """Masks of the points whose alpha y can go up, and of those whose alpha y can go down."""
-    # When C is huge or infinite, 1e-9 C would swallow every alpha; the largest alpha sets the scale.
+    # A huge or infinite C would swallow every alpha, so the largest alpha sets the scale.
     above_zero = alpha > AT_BOUND * min(C, alpha.max())
     below_C = alpha < (1 - AT_BOUND) * C
     return np.where(y > 0, below_C, above_zero), np.where(y > 0, above_zero, below_C)
+
+
+def least_curvature(K_ii: float) -> float:
+    """Stands in for the zero curvature of two equal points; the box then limits the step."""
+    return 1e-15 * abs(K_ii) + 1e-250

@@ -1,9 +1,13 @@
 """Refuse bad input, with a message that names the cause and the way out."""
 
+import warnings
 from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+LARGEST_KERNEL_VALUE = 1e250
+MOST_FACTORED = 2000
 
 
 def checked_problem(
@@ -40,10 +44,33 @@ def check_settings(C: float, tol: float, max_iter: int | None) -> None:
 
 
 def check_gram(K: np.ndarray) -> None:
-    if not np.isfinite(K).all():
+    size = max(K.max(), -K.min())
+    if not size < LARGEST_KERNEL_VALUE:
         raise ValueError(
-            "The kernel overflowed or gave NaN. Standardize the features, "
-            "or use a lower degree or a smaller gamma."
+            "The Gram matrix holds NaN, or the kernel overflowed. Look for missing values, "
+            "standardize the features, or use a lower degree or a smaller gamma."
         )
-    if np.abs(K - K.T).max() > 1e-6 * np.abs(K).max():
-        raise ValueError("The Gram matrix is not symmetric: a kernel needs K(x, z) = K(z, x).")
+    for top in range(0, len(K), 256):  # in strips, to need no second matrix
+        if np.abs(K[top : top + 256] - K[:, top : top + 256].T).max() > 1e-5 * size:
+            raise ValueError(
+                "The Gram matrix is not symmetric. A kernel needs K(x, z) = K(z, x), and for "
+                "training both of its arguments must be the training points, in the same order."
+            )
+
+
+def warn_unless_semidefinite(K: np.ndarray, stacklevel: int) -> None:
+    """Mercer's condition, tried on evenly spaced rows when there are too many to try all."""
+    stride = -(-len(K) // MOST_FACTORED)
+    sample = K[::stride, ::stride].copy()
+    # Loose enough for a matrix that was computed in float32.
+    allowance = 1e-6 * np.sqrt(len(sample)) * np.abs(sample).max() + 1e-300
+    sample[np.diag_indices(len(sample))] += allowance
+    try:
+        np.linalg.cholesky(sample)
+    except np.linalg.LinAlgError:
+        warnings.warn(
+            "The Gram matrix is not positive semidefinite, so this is not a valid kernel: the "
+            "answer may not be the optimum, and the duality gap proves nothing. Use a kernel "
+            "that meets Mercer's condition (a polynomial needs coef0 >= 0).",
+            stacklevel=stacklevel + 1,
+        )

@@ -1,0 +1,53 @@
+"""The polynomial kernel's explicit features, as in lesson 04.
+
+On unscaled data (gamma x.z + coef0)^degree is so large that its rounding swamps the differences
+between points. The features themselves keep those differences, and the linear solver can use them.
+"""
+
+from collections import Counter
+from itertools import combinations_with_replacement
+from math import comb, factorial, prod
+
+import numpy as np
+
+from labsupport.solver.gram import Kernel, Linear, Polynomial
+from labsupport.solver.interior import MOST_FEATURES
+
+# Far short of float64's limit, but the solver multiplies kernel values by C and by one another.
+LARGEST_VALUE = 1e60
+MOST_MONOMIALS, MOST_ENTRIES = 10_000, 5_000_000
+
+
+def polynomial_for(X: np.ndarray, C: float, gamma: float, degree: int, coef0: float) -> Kernel:
+    """The polynomial kernel, through explicit features if it needs them and they are few enough."""
+    with np.errstate(over="ignore"):
+        largest = (gamma * np.einsum("ij,ij->i", X, X).max() + abs(coef0)) ** degree
+    if not largest <= LARGEST_VALUE:
+        raise ValueError(
+            f"The polynomial kernel overflowed: at degree {degree} its values pass "
+            f"{LARGEST_VALUE:.0e}. Standardize the features, or lower the degree or gamma."
+        )
+    n, d = X.shape
+    count = comb(d + (coef0 > 0) + degree - 1, degree)
+    few = count <= MOST_MONOMIALS and n * count <= MOST_ENTRIES and min(n, count) <= MOST_FEATURES
+    if few and coef0 >= 0 and degree > 0 and largest * min(C, 1e3) > 1e6:
+        return Linear(X, Monomials(d, gamma, degree, coef0))
+    return Polynomial(gamma, degree, coef0)
+
+
+class Monomials:
+    """The map whose inner products are (gamma x.z + coef0)^degree, by the multinomial theorem."""
+
+    def __init__(self, d: int, gamma: float, degree: int, coef0: float) -> None:
+        self.gamma, self.coef0 = gamma, coef0
+        terms = list(combinations_with_replacement(range(d + (coef0 > 0)), degree))
+        self.terms = np.array(terms)
+        ways = [factorial(degree) / prod(map(factorial, Counter(t).values())) for t in terms]
+        self.weights = np.sqrt(ways)
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        columns = np.column_stack([np.sqrt(self.gamma) * X, np.full(len(X), np.sqrt(self.coef0))])
+        features = np.tile(self.weights, (len(X), 1))
+        for factor in self.terms.T:
+            features *= columns[:, factor]
+        return features

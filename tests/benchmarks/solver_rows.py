@@ -1,0 +1,146 @@
+"""The work that `solver.py` times: one Row per line of the table in docs/solver.md."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+from sklearn import datasets
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import GridSearchCV, LeaveOneOut, StratifiedKFold, cross_val_predict
+from sklearn.preprocessing import scale
+from sklearn.svm import SVC, LinearSVC
+
+from labsupport import SVM, grid_search, leave_one_out
+
+TOL = 1e-3
+
+
+@dataclass
+class Row:
+    """`prepare(Model)` returns the call to time; `measure` gives what must agree."""
+
+    prepare: Callable
+    measure: Callable
+    measured: str
+    allowed: float = 1e-4
+    lower_is_better: bool = False
+
+
+def breast_cancer(scaled=True):
+    X, y = datasets.load_breast_cancer(return_X_y=True)
+    return (scale(X) if scaled else X), y
+
+
+def digits():
+    X, y = datasets.load_digits(return_X_y=True)
+    return X / 16, y
+
+
+def noisy(n):
+    """Twenty features, ten of them informative, and 10% of the labels flipped."""
+    X, y = datasets.make_classification(n, 20, n_informative=10, flip_y=0, random_state=0)
+    return scale(X), np.where(np.random.default_rng(0).random(n) < 0.1, 1 - y, y)
+
+
+def rbf_dual_objective(model, X, y):
+    """Computed here from the support vectors, and summed over the pairs of classes."""
+    vectors, coefs, labels = X[model.support_], model.dual_coef_, y[model.support_]
+    if len(coefs) > 1 and not isinstance(model, SVM):  # unpack LIBSVM's layout
+        pairs = combinations(range(len(model.classes_)), 2)
+        coefs = np.array(
+            [coefs[b - 1] * (labels == a) + coefs[a] * (labels == b) for a, b in pairs]
+        )
+    gamma, total = 1 / (X.shape[1] * X.var()), np.abs(coefs).sum()
+    for start in range(0, len(vectors), 1000):
+        part = slice(start, start + 1000)
+        total -= (
+            coefs[:, part].T * (rbf_kernel(vectors[part], vectors, gamma) @ coefs.T)
+        ).sum() / 2
+    return total
+
+
+def rbf_fit(X, y, C=1.0):
+    return Row(
+        lambda Model: lambda: Model(C=C, tol=TOL).fit(X, y),
+        partial(rbf_dual_objective, X=X, y=y),
+        "dual objective",
+    )
+
+
+def linear_fit(X, y, C, liblinear=False):
+    def prepare(Model):
+        if liblinear and Model is SVC:
+            return lambda: LinearSVC(C=C, loss="hinge", tol=TOL, random_state=0).fit(X, y)
+        return lambda: Model(kernel="linear", C=C, tol=TOL).fit(X, y)
+
+    def primal_objective(model):
+        w, b = model.coef_[0], model.intercept_[0]
+        return w @ w / 2 + C * np.maximum(1 - (2 * y - 1) * (X @ w + b), 0).sum()
+
+    return Row(prepare, primal_objective, "primal objective", lower_is_better=True)
+
+
+def fit_and_plot():
+    X, y = datasets.make_moons(200, noise=0.3, random_state=0)
+    xs, ys = np.linspace(-2, 3, 150), np.linspace(-1.5, 2, 150)
+    points = np.column_stack([axis.ravel() for axis in np.meshgrid(xs, ys)])
+
+    def prepare(Model):
+        if Model is SVM:
+            return lambda: SVM(tol=TOL).fit(X, y).decision_grid(xs, ys)
+        return lambda: Model(tol=TOL).fit(X, y).decision_function(points)
+
+    return Row(prepare, np.ravel, "decision values", allowed=5e-3)
+
+
+def search(X, y):
+    Cs, gammas = np.logspace(-2, 4, 7), np.logspace(-5, 1, 7)
+    folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(X, y))
+
+    def prepare(Model):
+        if Model is SVM:
+            return lambda: grid_search(X, y, Cs, gammas, folds, progress=False).mean_scores
+        peer = GridSearchCV(
+            Model(tol=TOL), {"C": Cs, "gamma": gammas}, cv=folds, n_jobs=2, refit=False
+        )
+        return lambda: peer.fit(X, y).cv_results_["mean_test_score"]
+
+    return Row(prepare, lambda scores: scores.max(), "best accuracy", allowed=2e-3)
+
+
+def loo(X, y):
+    def prepare(Model):
+        model = Model(gamma=1 / X.shape[1], tol=TOL)
+        if Model is SVM:
+            return lambda: leave_one_out(model, X, y, progress=False)
+        return lambda: cross_val_predict(model, X, y, cv=LeaveOneOut()) == y
+
+    return Row(prepare, lambda right: 1.0 * right, "rows right", allowed=0)
+
+
+def predict():
+    X, y = noisy(25_000)
+
+    def prepare(Model):
+        return partial(Model(tol=TOL).fit(X[:5000], y[:5000]).predict, X[5000:])
+
+    return Row(prepare, lambda labels: np.mean(labels == y[5000:]), "accuracy", allowed=1e-3)
+
+
+# name: (the least speed-up over scikit-learn that we aim for, how to make the row)
+ROWS = {
+    "plot": (25, fit_and_plot),
+    "cancer": (2, lambda: rbf_fit(*breast_cancer())),
+    "digits": (1.2, lambda: rbf_fit(*digits())),
+    "n5000": (3, lambda: rbf_fit(*noisy(5000))),
+    "n20000": (5, lambda: rbf_fit(*noisy(20_000))),
+    "n5000-C100": (1.3, lambda: rbf_fit(*noisy(5000), C=100)),
+    "grid-cancer": (10, lambda: search(*breast_cancer())),
+    "grid-digits": (10, lambda: search(*digits())),
+    "leave-one-out": (100, lambda: loo(*breast_cancer())),
+    "predict": (15, predict),
+    "raw-linear": (500, lambda: linear_fit(*breast_cancer(scaled=False), C=100)),
+    "linear-100000": (10, lambda: linear_fit(*noisy(100_000), C=1, liblinear=True)),
+}
