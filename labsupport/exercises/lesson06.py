@@ -477,8 +477,8 @@ QUESTIONS = (
                 "Example 3 of the five had α = 0 in round 1, and is a support vector in the end.",
             ),
             Option(
-                "The final line of a single pass classifies it rightly.",
-                "The single pass over the five examples ended with example 3 on the wrong side.",
+                "Every later round will classify it rightly.",
+                "Round 2 on the five examples put example 3 on the wrong side.",
             ),
         ),
     ),

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MultipleLocator
 from numpy.typing import ArrayLike
 
 from labsupport.plots.plane import hyperplane, label_points, points
 from labsupport.plots.style import GREEN, GREY, PURPLE
 
+_LARGEST_GRID = 16
 _CORNERS = ((1, 1), (-1, 1), (1, -1), (-1, -1))
 
 
@@ -18,11 +18,14 @@ def graph_paper(ax: Axes, X: ArrayLike) -> None:
     X = np.asarray(X, dtype=float)
     low, high = X.min(axis=0) - 1, X.max(axis=0) + 1
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
-    ax.set(xlabel="$x_1$", ylabel="$x_2$", aspect="equal", axisbelow=True)
-    if (high - low).max() <= 16:
-        for axis in (ax.xaxis, ax.yaxis):
-            axis.set_major_locator(MultipleLocator(1))
-    ax.grid(color=GREY, alpha=0.2, linewidth=0.6)
+    ax.set(xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
+    if (high - low).max() > _LARGEST_GRID:
+        return
+    # Ticks are slow to lay out, so the grid is drawn apart from them, and they go in twos.
+    xs, ys = (np.arange(np.ceil(low[k]), np.floor(high[k]) + 1) for k in (0, 1))
+    ax.vlines(xs, low[1], high[1], color=GREY, alpha=0.25, linewidth=0.6, zorder=0)
+    ax.hlines(ys, low[0], high[0], color=GREY, alpha=0.25, linewidth=0.6, zorder=0)
+    ax.set(xticks=xs[xs % 2 == 0], yticks=ys[ys % 2 == 0])
 
 
 def numbered_points(ax: Axes, X: ArrayLike, y: ArrayLike, rows: ArrayLike | None = None) -> None:

@@ -98,6 +98,7 @@ def test_the_counterexample_fails_and_is_repaired(lesson):
     assert "least functional margin 1.0000" in lesson.printed_
     repaired = incremental_rounds(lesson.X5, lesson.y5)
     lesson.says(f"round {len(repaired)} finds the true SVM")
+    assert in_maths(repaired[-1].w, repaired[-1].b) == in_maths(best.w, best.b)
 
 
 def test_the_margins_close_in_on_the_penguins(lesson):

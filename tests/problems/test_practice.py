@@ -40,7 +40,7 @@ def test_statement_and_answer_display_as_markdown_and_a_described_figure(kind, m
             page._ipython_display_()
             text, figure = shown[-2:]
             assert text["text/markdown"] == repr(page)
-            assert len(figure.alt) > 30 and all(ax.collections for ax in figure.axes)
+            assert len(figure.alt) > 30 and figure.axes[-1].get_legend().get_texts()
     assert plt.get_fignums() == open_figures
 
 
