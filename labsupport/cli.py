@@ -1,6 +1,7 @@
 """The `labsupport` command: argument parsing only."""
 
 import argparse
+import io
 import math
 import sys
 from pathlib import Path
@@ -17,6 +18,8 @@ def main(arguments: list[str] | None = None) -> int:
     if arguments[:1] == ["start"]:
         arguments, jupyter_flags = _split_off_jupyter_flags(arguments)
     options = _parser().parse_args(arguments, argparse.Namespace(jupyter_flags=jupyter_flags))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every console can show every name
     try:
         options.run(options)
     except (ClassroomError, LookupError) as problem:

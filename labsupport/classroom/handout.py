@@ -90,8 +90,8 @@ def _instructions(assignment: Assignment) -> NotebookNode:
     ]
     text = (
         "**This is an assignment.** Write your answers in this notebook, keep the names of the "
-        "functions, save it, and hand in the `.ipynb` file. Your functions will be marked on other "
-        "inputs than those that `check` shows you.\n\n"
+        "functions, save it, and hand in the `.ipynb` file. Your functions will also be tried on "
+        "inputs that `check` does not show you.\n\n"
         "| Exercise | Points |\n|:--|--:|\n" + "\n".join(rows) + "\n"
         f"| **Total** | **{assignment.out_of:g}** |"
     )

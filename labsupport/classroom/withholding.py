@@ -70,8 +70,8 @@ def _prose_without(function: str, source: str) -> str:
         for sentence in _SENTENCE.findall(passage):
             if not mention.search(sentence):
                 kept.append(sentence)
-            elif kept and kept[-1].rstrip().endswith("?"):
-                kept.pop()  # "Stuck?" goes with its reply
+            elif kept and kept[-1].startswith("Stuck"):
+                kept.pop()  # "Stuck on an exercise?" makes no sense without its reply
         if _LIST_ITEM.match(passage) and not _LIST_ITEM.match("".join(kept)):
             return ""
         return "".join(kept).rstrip() + "\n" if kept else ""

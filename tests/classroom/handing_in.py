@@ -5,6 +5,7 @@ import csv
 import functools
 import io
 import json
+import zipfile
 from types import SimpleNamespace
 
 from labsupport.classroom.assignment import load_assignment
@@ -98,3 +99,10 @@ def hand_in(folder, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(bytes(content))
     return folder
+
+
+def zipped(path, files):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, bytes(content))
+    return path

@@ -148,6 +148,19 @@ def accidents(notes):
             .add(f"from math import sqrt as {LAST}"),
             [],
         ),
+        "wrapped later": (
+            Work().add(f"from functools import partial\n{LAST} = partial({LAST}, c=1)"),
+            [],
+        ),
+        "runs our solution": (
+            Work().body(
+                FIRST,
+                "from labsupport import solution",
+                f"exec(solution('{FIRST}').source, ours := {{}})",
+                f"return ours['{FIRST}'](w, b, X, y)",
+            ),
+            [FIRST],
+        ),
         "lambda": (Work().set(FIRST, f"{FIRST} = lambda w, b, X, y: y * (X @ w + b)"), []),
         "alias": (Work().set(FIRST, f"def mine(w, b, X, y):\n    {RIGHT}\n{FIRST} = mine"), []),
         "wrong earlier answer": (Work().body(FIRST, WRONG), [FIRST]),
@@ -277,6 +290,7 @@ def test_an_unreadable_submission_gets_its_cause_and_never_a_zero(batch, file):
         ("wrong earlier answer", "You took the absolute value"),
         ("wrong earlier answer", f"{SECOND} was judged with a right {FIRST}"),
         ("calls labsupport", "hands the job to"),
+        ("runs our solution", "hands the job to"),
         ("html in error", "&lt;script&gt;"),
         ("outputs edited", "released with other exercises or points"),
     ],

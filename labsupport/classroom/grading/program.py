@@ -93,7 +93,13 @@ class Program:
 
     def _providers(self, name: str, cut: int) -> list[Step]:
         if name in self._answers:
-            return self.definitions(name)
+            # A later `f = partial(f, gamma=2)` is a use of the answer, not a new one.
+            return [
+                step
+                for step in self.definitions(name)
+                if step.cell <= cut
+                or not (step.statement.kind == "assignment" and name in step.statement.uses)
+            ]
         binders, changers = self._binders[name], self._changers[name]
         if any(step.statement.kind == "import" for step in binders):
             # Keep `np.float = float`, but not every `plt.show()`.

@@ -1,0 +1,114 @@
+"""Time `labsupport grade` beside `nbgrader autograde`, and from a small class to a large one.
+
+    python -m tests.benchmarks.grading
+
+The comparison needs LABSUPPORT_NBGRADER (see docs/grading.md). Run it on an idle machine.
+"""
+
+import argparse
+import json
+import os
+import platform
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from labsupport.course import notebooks_folder
+from tests.classroom import with_nbgrader
+from tests.classroom.handing_in import Work, hand_in, read_grades, run
+
+LESSON = "04_kernels"
+WRONG = {
+    "lifted_kernel": "return X @ Z.T",
+    "polynomial_kernel": "return (X @ Z.T) ** degree + coef0",
+    "gaussian_kernel": "return np.exp(-gamma * np.linalg.norm(X[:, None] - Z, axis=2))",
+    "gamma_from_sigma": "return 1 / 2 * sigma**2",
+    "is_valid_gram": "raise NotImplementedError()",
+}
+
+
+def a_class(size):
+    """Notebooks with their figures stored, no answer cell alike, and a fifth of WRONG wrong."""
+    executed = json.loads((notebooks_folder() / "solutions" / f"{LESSON}.ipynb").read_bytes())
+    outputs = {"".join(cell["source"]): cell.get("outputs") for cell in executed["cells"]}
+    rng = random.Random(0)
+    for number in range(size):
+        work = Work(LESSON)
+        for name, line in WRONG.items():
+            if rng.random() < 0.2:
+                work.body(name, line)
+        for cell in work.cells:
+            if cell["id"] in work.answers:
+                cell["source"] += f"\n# by student {number}"
+            elif cell["cell_type"] == "code":
+                cell["outputs"] = outputs.get(cell["source"], [])
+        yield f"student{number:03}", work
+
+
+def measured(**command):
+    """Seconds on the clock, and the peak memory in MB of the command and all its children."""
+    started, peak = time.perf_counter(), 0
+    process = psutil.Popen(**command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        time.sleep(0.05)
+    assert process.returncode == 0, command["args"]
+    return time.perf_counter() - started, peak / 2**20
+
+
+def ours(submissions, out, *flags):
+    start = "import sys; from labsupport.cli import main; sys.exit(main())"
+    arguments = ["grade", submissions, "--lesson", LESSON, "--out", out, *flags]
+    return measured(args=[sys.executable, "-c", start, *arguments])
+
+
+def compare(scratch, size):
+    assert run("release", LESSON, "--edition", "solution", "--out", scratch).code == 0
+    solution = scratch / f"{LESSON}_solution.ipynb"
+    course = with_nbgrader.Course(scratch / "course", solution, dict(a_class(size)))
+    theirs, _ = measured(**course.command("autograde", "lab"))
+    marks = {student: score for student, (score, _) in course.marks().items()}
+    print(f"{size} submissions\n  nbgrader autograde        {theirs:6.1f} s")
+    for name, flags in (("", []), ("--jobs 1", ["--jobs", "1"])):
+        out = scratch / f"compared{len(flags)}"
+        seconds, _ = ours(course.folder / "submitted", out, *flags)
+        assert {who: float(row["total"]) for who, row in read_grades(out).items()} == marks
+        print(f"  labsupport grade {name:9}{seconds:6.1f} s  {theirs / seconds:.1f}x, same marks")
+
+
+def scale(scratch, sizes):
+    print("submissions  seconds  each  peak MB")
+    for size in sizes:
+        folder, out = scratch / f"class{size}", scratch / f"marks{size}"
+        for student, work in a_class(size):
+            hand_in(folder, {f"{student}.ipynb": work})
+        seconds, megabytes = ours(folder, out)
+        assert [row["status"] for row in read_grades(out).values()] == ["graded"] * size
+        print(f"{size:11} {seconds:8.1f} {seconds / size:5.2f} {megabytes:8.0f}", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--compared", type=int, default=6, help="class size; 0 skips nbgrader")
+    parser.add_argument("--sizes", type=int, nargs="*", default=[30, 100, 300])
+    options = parser.parse_args()
+    if options.compared and not os.environ.get(with_nbgrader.VARIABLE):
+        parser.error(f"set {with_nbgrader.VARIABLE} to an nbgrader command, or pass --compared 0")
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    with tempfile.TemporaryDirectory() as scratch:
+        if options.compared:
+            compare(Path(scratch), options.compared)
+        if options.sizes:
+            scale(Path(scratch), options.sizes)
+
+
+if __name__ == "__main__":
+    main()

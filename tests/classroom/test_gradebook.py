@@ -1,0 +1,147 @@
+import pytest
+
+from labsupport.classroom import ClassroomError
+from labsupport.classroom.grading.gradebook import Gradebook
+from labsupport.classroom.grading.grades import Grade
+from labsupport.classroom.grading.marking import Marked
+from labsupport.classroom.grading.submissions import Submission
+from tests.classroom.handing_in import Work, grade, run, zipped
+
+CANVAS = """\
+Student,ID,SIS Login ID,Section,Quiz (11),Lab 2 (12),Current Score
+,,,,,Manual Posting,
+    Points Possible,,,,10.00,5.00,(read only)
+"Núñez, Zoë",7,znunez,"A, ""early""\",007,{},=1+1
+"Lee, Sam",8,slee,A,,{},
+"Lee, Sam",9,slee2,A,,{},
+"Absent, Al",10,al,A,3.50,1.00,
+"""
+MOODLE = """\
+Identifier,"Full name","Email address",Status,Grade,"Maximum Grade","Last modified (grade)",Feedback
+"Participant 7","Zoë Núñez",z@example.org,Submitted,{},5.00,-,"two
+lines"
+"Participant 8","Sam Lee",s@example.org,Submitted,{},5.00,-,
+"Participant 9","Sam Lee",t@example.org,Submitted,{},5.00,-,
+"""
+GERMAN = """\
+ID,"Vollständiger Name",Status,Bewertung,Bestwertung,"Zuletzt geändert (Bewertung)"
+Teilnehmer/in7,"Zoë Núñez",Abgegeben,{},"5,00",-
+Teilnehmer/in8,"Sam Lee",Abgegeben,{},"5,00",-
+Teilnehmer/in9,"Sam Lee",Abgegeben,{},"5,00",-
+"""
+SEMICOLONS = """\
+Student;ID;Section;Lab 2 (12)
+Points Possible;;;5,00
+Núñez, Zoë;7;A;{}
+Lee, Sam;8;A;{}
+Lee, Sam;9;A;{}"""
+
+
+def grade_for(student, platform, number, total):
+    marked = Marked(cause="a PDF" if total is None else None)
+    return Grade(Submission(student, platform, number), marked, {"a": total}, [], False)
+
+
+def filled(tmp_path, content, grades, out_of=5, **options):
+    (tmp_path / "book.csv").write_bytes(content)
+    said = []
+    book = Gradebook(tmp_path / "book.csv", **options)
+    return book.filled(grades, out_of, said.append), "\n".join(said)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("template", "platform", "column", "written"),
+    [
+        (CANVAS, "Canvas", "lab 2", "4.5"),
+        (SEMICOLONS, "Canvas", None, "4,5"),
+        (MOODLE, "Moodle", None, "4.5"),
+        (GERMAN, "Moodle", None, '"4,5"'),
+    ],
+    ids=["Canvas", "semicolons", "Moodle", "German"],
+)
+def test_only_the_marks_change(template, platform, column, written, encoding, line_end, tmp_path):
+    def book(*cells):
+        return template.format(*cells).replace("\n", line_end).encode(encoding)
+
+    grades = [grade_for("x", platform, *mark) for mark in [("7", 4.5), ("8", None), ("9", 0)]]
+    content, said = filled(tmp_path, book("", "2", "3"), grades, column=column)
+    assert content == book(written, "2", "0")
+    assert "Filled in 2 of 3" in said
+    assert "Warning" not in said
+
+
+def test_another_maximum_is_pointed_out_or_scaled_to(tmp_path):
+    book, grades = MOODLE.format("", "", "").encode(), [grade_for("x", "Moodle", "7", 3)]
+    content, said = filled(tmp_path, book, grades, out_of=6)
+    assert content == MOODLE.format("3", "", "").encode()
+    assert "out of 6, but 'Grade' is out of 5" in said
+    assert filled(tmp_path, book, grades, 6, scale=True)[0] == MOODLE.format(2.5, "", "").encode()
+
+
+def test_files_named_by_hand_fill_only_a_row_that_is_certainly_theirs(tmp_path):
+    names = ["zoë núñez", "Sam Lee", "nobody", "t@example.org"]
+    grades = [grade_for(name, "", "", 4) for name in names]
+    content, said = filled(tmp_path, MOODLE.format("", "", "").encode(), grades)
+    assert content == MOODLE.format("4", "", "4").encode()
+    assert said.count("has no single") == 2
+    grades = [grade_for(name, "", "", 4) for name in ("7", "znunez")]
+    book = CANVAS.format("", "", "").encode()
+    content, said = filled(tmp_path, book, grades, column="12")
+    assert (content, "share a row" in said) == (book, True)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (CANVAS, r"--column one of: 'Quiz \(11\)', 'Lab 2 \(12\)'"),
+        ("Student,ID,Section\nAl,1,A", "has no assignment"),
+        ("name,mark\nAl,3", "neither a Canvas"),
+        ("", "neither a Canvas"),
+        ("PK\x03\x04\0\0", "not a CSV"),
+    ],
+)
+def test_a_doubtful_gradebook_is_refused(content, words, tmp_path):
+    with pytest.raises(ClassroomError, match=words):
+        filled(tmp_path, content.encode(), [])
+
+
+@pytest.mark.parametrize(
+    ("template", "flags", "names"),
+    [
+        (
+            CANVAS,
+            ["--column", "Lab 2"],
+            ["nunezzoe_LATE_7_1_a.ipynb", "nunezzoe_7_2_b.ipynb", "leesam_8_3_a.pdf"],
+        ),
+        (
+            MOODLE,
+            [],
+            [
+                "Zoë Núñez_7_assignsubmission_file/a.ipynb",
+                "Zoë Núñez_7_assignsubmission_file/b.ipynb",
+                "Sam Lee_8_assignsubmission_file/a.pdf",
+            ],
+        ),
+    ],
+    ids=["Canvas", "Moodle"],
+)
+def test_from_a_download_to_the_gradebook(template, flags, names, tmp_path):
+    files = [Work().body("best_on_line", "return 1"), Work(solved=False), b"%PDF"]
+    download = zipped(tmp_path / "all.zip", dict(zip(names, files, strict=True)))
+    export, before = tmp_path / "export.csv", template.format("", "2", "").encode()
+    export.write_bytes(before)
+    ran = grade(download, "02", tmp_path / "out", "--gradebook", export, *flags)
+    assert (ran.folder / "export_filled.csv").read_bytes() == template.format(4, 2, "").encode()
+    assert export.read_bytes() == before
+    notes = " ".join(row["notes"] for row in ran.rows.values())
+    assert "Of 2 notebooks" in notes
+    assert ("late" in notes) == (template is CANVAS)
+
+
+def test_the_numbers_of_one_platform_are_not_taken_for_the_others(tmp_path):
+    download = zipped(tmp_path / "all.zip", {"x_7_1_a.ipynb": Work()})
+    (tmp_path / "export.csv").write_bytes(MOODLE.format("", "", "").encode())
+    flags = ["--out", tmp_path / "out", "--gradebook", tmp_path / "export.csv"]
+    assert "None of the students" in run("grade", download, "--lesson", "02", *flags).err

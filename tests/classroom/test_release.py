@@ -1,0 +1,143 @@
+import json
+import re
+
+import nbformat
+import pytest
+from nbformat import v4
+
+from labsupport.classroom.assignment import answer_names, load_assignment
+from labsupport.classroom.choices import choose
+from labsupport.classroom.editions import leaked_answers
+from labsupport.classroom.withholding import withhold
+from labsupport.course import lesson_files, notebooks_folder
+from tests.classroom.handing_in import Work, grade, hand_in, run
+
+LESSONS = [path.stem for path in lesson_files(notebooks_folder() / "solutions")]
+
+
+def release(out, *arguments):
+    ran = run("release", *arguments, "--out", out)
+    assert (ran.code, "Warning" in ran.out) == (0, False), ran
+    (path,) = out.glob("*.ipynb")
+    notebook = nbformat.read(path, as_version=4)
+    nbformat.validate(notebook)
+    return path, notebook
+
+
+def text_of(notebook):
+    return "\n".join(cell.source for cell in notebook.cells)
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_an_assignment_holds_no_answer_and_no_way_to_one(lesson, tmp_path):
+    _, notebook = release(tmp_path, lesson, "--no-hints")
+    solution = load_assignment(choose(lesson, None, [], {})).solution
+    assert not re.search(
+        r"\b(solution|hint)\(|import .*\b(solution|hint)\b|SOLUTION", text_of(notebook)
+    )
+    assert "gives-answer-away" not in nbformat.writes(notebook)
+    assert leaked_answers(solution, notebook) == []
+    assert answer_names(notebook, "code") == answer_names(solution, "code")
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            assert cell.outputs == []
+            compile(cell.source, cell.id, "exec")
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_the_solutions_get_full_marks_and_the_untouched_lesson_none(lesson, tmp_path):
+    files = {
+        "solved.ipynb": (notebooks_folder() / "solutions" / f"{lesson}.ipynb").read_bytes(),
+        "untouched.ipynb": (notebooks_folder() / f"{lesson}.ipynb").read_bytes(),
+    }
+    others = [other for other in LESSONS if other != lesson]
+    files |= {f"{n}.ipynb": (notebooks_folder() / f"{n}.ipynb").read_bytes() for n in others}
+    rows = grade(hand_in(tmp_path / "in", files), lesson, tmp_path / "out").rows
+    assert rows["solved"]["total"] == rows["solved"]["out_of"] != "0"
+    assert (rows["untouched"]["status"], rows["untouched"]["total"]) == ("graded", "0")
+    assert rows["solved"]["notes"] == rows["untouched"]["notes"] == ""
+    assert {rows[other]["status"] for other in others} == {"ungradable"}
+
+
+def test_hints_stay_unless_they_are_turned_off(tmp_path):
+    text = text_of(release(tmp_path, "00")[1])
+    assert 'hint("accuracy")' in text
+    assert "there is our answer" not in text
+
+
+@pytest.mark.parametrize(
+    ("make", "before", "after"),
+    [
+        (v4.new_markdown_cell, 'Why? Take $1. x$ to `solution("a")`.\nGo on.', "Why? Go on."),
+        (v4.new_markdown_cell, 'Why is it so? Compare with `solution("a")`.', "Why is it so?"),
+        (v4.new_markdown_cell, 'One.\n\nStuck? Run `solution("a")`.\n\nTwo.', "One.\n\nTwo."),
+        (v4.new_markdown_cell, '- a\n- see `solution("a")`\n- b', "- a\n- b"),
+        (v4.new_markdown_cell, "The solution is a saddle.", "The solution is a saddle."),
+        (v4.new_code_cell, "from labsupport import solution\nx = 1", "x = 1"),
+        (v4.new_code_cell, "from labsupport import (a,\nsolution)", "from labsupport import a"),
+        (v4.new_code_cell, 'x = 1  # or solution("a")\nsolution("a")', "x = 1"),
+        (v4.new_code_cell, 'x = my_solution("a")', 'x = my_solution("a")'),
+    ],
+)  # fmt: skip
+def test_only_the_mention_is_withheld(make, before, after):
+    notebook = v4.new_notebook(cells=[make(before)])
+    withhold(notebook, "solution")
+    assert text_of(notebook) == after
+
+
+def test_grading_follows_the_choices_of_the_release(tmp_path):
+    flags = ["--exercises", "geometric_margin,best_on_line", "--points", "best_on_line=2.5"]
+    path, notebook = release(tmp_path / "lab", "02", *flags)
+    assert answer_names(notebook, "code") == ["geometric_margin", "best_on_line"]
+    assert 'check("best_on_line", best_on_line, points=2.5)' in text_of(notebook)
+    assert 'check("functional_margin"' not in text_of(notebook)
+    given = next(cell for cell in notebook.cells if cell.id == "functional_margin")
+    variables = {}
+    exec(given.source, variables)
+    assert variables["functional_margin"].__doc__
+    assert "NotImplementedError" not in given.source
+
+    work = Work(handed_out=path).body("functional_margin", "return 0")
+    submission = hand_in(tmp_path, {"ann.ipynb": work}) / "ann.ipynb"
+    for lesson in ([tmp_path / "lab"], [path], ["02", *flags]):
+        ran = grade(submission, lesson[0], tmp_path / "out", *lesson[1:])
+        assert list(ran.rows["ann"].values()) == ["ann", "graded", "3.5", "3.5", "1", "2.5", ""]
+        assert "Warning" not in ran.out
+    ran = grade(submission, "02", tmp_path / "out")
+    assert (ran.rows["ann"]["total"], ran.rows["ann"]["out_of"]) == ("4", "5")
+    assert "released with other exercises or points" in ran.out
+
+
+def test_a_release_replaces_nothing(tmp_path):
+    path, _ = release(tmp_path, "02")
+    release(tmp_path, "02")
+    path.write_text("my changes", encoding="utf-8")
+    ran = run("release", "02", "--out", tmp_path, "--gradescope")
+    assert (ran.code, "exists and differs" in ran.err) == (1, True)
+    assert path.read_text(encoding="utf-8") == "my changes"
+    assert not list(tmp_path.glob("*.zip"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["99"], "no lesson '99'"),
+        (["02", "--exercises", "lift"], "Choose from: functional_margin"),
+        (["02", "--points", "best_on_line"], "NAME=N"),
+        (["02", "--points", "best_on_line=-1"], "0 or more"),
+        (["02", "--points", "best_on_line=nan"], "0 or more"),
+        (["02", "--exercises", "geometric_margin", "--points", "best_on_line=2"], "left out"),
+        (["02", "--checks", "nowhere.py"], "no file nowhere.py"),
+        ([notebooks_folder() / "02_lagrange.ipynb"], "holds no answer"),
+        ([__file__], "not a readable notebook"),
+    ],
+)
+def test_a_wrong_request_is_explained(arguments, words, tmp_path):
+    ran = run("release", *arguments, "--out", tmp_path / "lab")
+    assert (ran.code, words in ran.err) == (1, True), ran.err
+    assert not (tmp_path / "lab").exists()
+
+
+def test_a_record_from_the_future_is_refused(tmp_path):
+    (tmp_path / "lab.release.json").write_text(json.dumps({"version": 2}), encoding="utf-8")
+    assert "newer labsupport" in run("grade", tmp_path, "--lesson", tmp_path, "--out", "x").err
