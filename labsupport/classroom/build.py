@@ -114,7 +114,7 @@ def _execute(notebook: NotebookNode, scratch: Path, *, strict: bool) -> None:
             # A stored view outlives its model, and would reopen as "model not found".
             output.get("data", {}).pop(_WIDGET_VIEW, None)
             if output.get("name") == "stderr":
-                raise ClassroomError(f"A cell of {name} writes a warning:\n{output.text}")
+                raise ClassroomError(f"This cell of {name}:\n{cell.source}\nwarns:\n{output.text}")
 
 
 def _write(notebook: NotebookNode, path: Path) -> None:
