@@ -9,14 +9,14 @@ function element(tag, properties = {}, ...children) {
 }
 
 // The outer box. JupyterLab's shortcuts would take the arrow keys, and turn letters into edits of
-// the notebook, so they are off in here, except for running, saving and leaving.
+// the notebook, so only Escape, Shift+Enter and keys with Ctrl or Cmd get out of it.
+// (`data-lm-suppress-shortcuts` on the box is not enough: they match the focused element first.)
 function widgetBox(className, ...children) {
   const box = element("div", { className: `svm-widget ${className}` }, ...children);
-  box.dataset.lmSuppressShortcuts = "true";
-  box.addEventListener("keydown", ({ key, shiftKey, ctrlKey, metaKey }) => {
-    const isJupyters =
-      key === "Escape" || (key === "Enter" && shiftKey) || (key === "s" && (ctrlKey || metaKey));
-    box.toggleAttribute("data-lm-suppress-shortcuts", !isJupyters);
+  box.addEventListener("keydown", (event) => {
+    const { key, shiftKey, ctrlKey, metaKey } = event;
+    const isJupyters = key === "Escape" || (key === "Enter" && shiftKey) || ctrlKey || metaKey;
+    if (!isJupyters) event.stopPropagation();
   });
   return box;
 }

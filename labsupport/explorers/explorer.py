@@ -16,7 +16,7 @@ from PIL import Image
 
 from labsupport.explorers.browser import Bundle, joined, with_still
 from labsupport.plots.figures import default_size
-from labsupport.plots.style import dress
+from labsupport.plots.style import CLASS_COLOURS, dress
 
 _DPI = 96
 
@@ -121,6 +121,8 @@ class Explorer(anywidget.AnyWidget):
             for (name, control), position in zip(self.controls.items(), positions, strict=True)
         }
         fixed = set(self._artists())
+        for ax in self._axes:
+            ax.set_prop_cycle(color=CLASS_COLOURS)  # or default colours change with each frame
         try:
             caption = self._draw(*self._axes, **values)
             self._canvas.restore_region(self._backdrop)

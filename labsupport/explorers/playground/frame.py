@@ -22,7 +22,7 @@ def facts_of(fit: Fit) -> list[tuple[str, str]]:
         _number(fit.model.margin_width_),
         _number(fit.slacks.sum()),
         f"{np.count_nonzero((fit.scores >= 0) != (fit.scene.y > 0))} of {n}",
-        "< 0.000001" if gap < 1e-6 else _number(gap),
+        "< 1e-06" if gap < 1e-6 else _number(gap),
     ]
     return list(zip(names, values, strict=True))
 

@@ -115,9 +115,9 @@ function render({ model, el }) {
   };
   plot.node.onpointercancel = () => (drag = null);
 
-  function actionOf({ key, shiftKey, ctrlKey, metaKey, altKey }) {
-    if (key.toLowerCase() === "z" && !altKey) return undo;
-    if (ctrlKey || metaKey || altKey) return null;
+  function actionOf({ target, key, shiftKey, ctrlKey, metaKey, altKey }) {
+    if (key.toLowerCase() === "z" && !altKey && !shiftKey) return undo;
+    if (ctrlKey || metaKey || altKey || target !== plot.node) return null;
     const [left, right, bottom, top] = scene.view;
     const step = (pixels, way) => scene.X[chosen].map((v, axis) => v + pixels * plot.pixel() * way[axis]);
     if (key in ARROWS) {
@@ -135,13 +135,13 @@ function render({ model, el }) {
       backspace: onChosen(remove),
     }[key.toLowerCase()];
   }
-  plot.node.onkeydown = (event) => {
+  function onKey(event) {
     const action = actionOf(event);
     if (!action) return;
     event.preventDefault();
     event.stopPropagation();
     action();
-  };
+  }
 
   const button = (text, onclick) => element("button", { onclick }, text);
   const tools = buttonRow({ label: "A click will", texts: ["", "", "Relabel", "Remove"] }, (k) => {
@@ -162,7 +162,9 @@ function render({ model, el }) {
   );
 
   const board = element("div", { className: "svm-board" }, toolbar, plot.node);
-  el.append(widgetBox("svm-playground", board, panel.node, message, python.notice));
+  const box = widgetBox("svm-playground", board, panel.node, message, python.notice);
+  box.addEventListener("keydown", onKey);
+  el.append(box);
   showFrame(true);
   return python.close;
 }

@@ -31,7 +31,7 @@ def own_solution(
     result = _call("solver", solver, {"K": K, "y": y, "C": C, "tol": TOLERANCE})
     if not isinstance(result, tuple | list) or len(result) != 2:
         raise OwnCodeError(
-            f"Your solver returned one {type(result).__name__}. It should `return alpha, b`."
+            f"Your solver returned one {type(result).__name__}. It should return the pair alpha, b."
         )
     alpha = _numbers(result[0], y.shape, "solver's alpha")
     return alpha, float(_numbers(result[1], (), "solver's b"))
@@ -51,7 +51,7 @@ def _call(role: str, function: Callable[..., Any], arguments: dict[str, Any]) ->
         where = _own_line(function, record.error)
         raise OwnCodeError(f"Your {role} raised {type(record.error).__name__}{where}{said}")
     if record.result is None:
-        raise OwnCodeError(f"Your {role} returned nothing. Is its `return` missing?")
+        raise OwnCodeError(f"Your {role} returned nothing. Is its return statement missing?")
     return record.result
 
 
@@ -59,7 +59,7 @@ def _own_line(function: Callable[..., Any], error: BaseException) -> str:
     code = getattr(getattr(function, "func", function), "__code__", None)  # `func`: a partial
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.line for frame in frames if code and frame.filename == code.co_filename]
-    return f" at `{lines[-1]}`" if lines and lines[-1] else ""
+    return f" at the line “{lines[-1]}”" if lines and lines[-1] else ""
 
 
 def _numbers(result: Any, shape: tuple[int, ...], what: str) -> np.ndarray:

@@ -45,7 +45,7 @@ function makePanel(start, change) {
     settings.push(setting("solver", "Solver", buttonRow, Object.keys(SOLVER_NAMES), (s) => SOLVER_NAMES[s]));
   }
 
-  const facts = element("dl", { className: "svm-facts" });
+  const facts = element("div", { className: "svm-facts" });
   const point = element("p", { className: "svm-point", ariaLive: "polite" });
   const key = (mark, text) => element("span", {}, element("i", { className: `svm-key-${mark}` }), text);
   const legend = element(
@@ -63,13 +63,13 @@ function makePanel(start, change) {
     showSettings: (scene) => settings.forEach(({ show }) => show(scene)),
 
     showFacts(pairs) {
-      if (!facts.firstChild) facts.append(...pairs.flatMap(() => [element("dt"), element("dd")]));
+      if (!facts.firstChild) facts.append(...pairs.flatMap(() => [element("span"), element("b")]));
       pairs.flat().forEach((text, k) => setText(facts.children[k], text));
     },
 
     // `frame` is null while the last fit is of other points.
     showPoint(scene, frame, i) {
-      if (i === null) return setText(point, "Take hold of a point to see its α and its slack.");
+      if (i === null) return setText(point, "Click a point to see its α and slack.");
       const name = scene.class_names[Number(scene.y[i] > 0)];
       const fitted = frame?.alphas ? `α = ${short(frame.alphas[i])}, slack = ${short(frame.slacks[i])}` : "";
       setText(point, `X[${i}] = (${scene.X[i].map(short).join(", ")}), ${name}\n${fitted}`);

@@ -20,9 +20,10 @@ function svg(tag, attributes = {}, ...children) {
 const circle = ([x, y], r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
 const triangle = ([x, y], r) => `M${x} ${y - 1.4 * r}l${1.25 * r} ${2.2 * r}h${-2.5 * r}z`;
 
-function ticks(low, high) {
-  const power = 10 ** Math.floor(Math.log10((high - low) / 7));
-  const step = power * [1, 2, 5, 10].find((factor) => (high - low) / (power * factor) <= 8);
+// Round numbers from `low` to `high`. Both axes take their step from the view's `width`.
+function ticks(low, high, width) {
+  const power = 10 ** Math.floor(Math.log10(width / 9));
+  const step = power * [1, 2, 5, 10].find((factor) => width / (power * factor) <= 9.01);
   const first = Math.ceil(low / step);
   const count = Math.floor(high / step) - first + 1;
   return Array.from({ length: count }, (_, k) => Number(((first + k) * step).toPrecision(12)));
@@ -67,8 +68,8 @@ function makePlot() {
     [left, right, bottom, top] = view;
     const label = (attributes, text) => svg("text", attributes, text);
     const number = (value) => String(value).replace("-", "−");
-    const across = ticks(left, right).map((value) => [toScreen([value, 0])[0], number(value)]);
-    const up = ticks(bottom, top).map((value) => [toScreen([0, value])[1], number(value)]);
+    const across = ticks(left, right, right - left).map((value) => [toScreen([value, 0])[0], number(value)]);
+    const up = ticks(bottom, top, right - left).map((value) => [toScreen([0, value])[1], number(value)]);
     const marks = [...across.map(([x]) => `M${x} ${HEIGHT}v4`), ...up.map(([y]) => `M0 ${y}h-4`)];
     axes.replaceChildren(
       svg("path", { d: marks.join("") }),
@@ -114,7 +115,7 @@ function makePlot() {
       const ring = (size, i) => (size ? circle(places[i], radius + 2.5 + Math.round(100 * size) / 10) : "");
       if (rings) draw("rings", rings.map(ring).join(""));
       const [x, y] = places[chosen] ?? [];
-      const corner = ([a, b]) => `M${x + 14 * a} ${y + 8 * b}v${6 * b}h${-6 * a}`;
+      const corner = ([a, b]) => `M${x + 18 * a} ${y + 10 * b}v${8 * b}h${-8 * a}`;
       draw("chosen", x === undefined ? "" : [[1, 1], [1, -1], [-1, 1], [-1, -1]].map(corner).join(""));
     },
   };
