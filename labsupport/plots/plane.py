@@ -7,10 +7,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from contourpy import contour_generator
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
-from matplotlib.patches import FancyArrowPatch, Polygon
+from matplotlib.patches import FancyArrowPatch, PathPatch, Polygon
+from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike
 
@@ -173,13 +175,17 @@ def boundary(ax: Axes, model: Any, *, margins: bool = True, support: bool = True
         scores = model.decision_grid(xs, ys)
     else:
         scores = _on_grid(getattr(model, "decision_function", model), xs, ys)
-    edge = np.abs(scores).max() + 2
-    ax.contourf(xs, ys, scores, [-edge, 0, edge], colors=[BLUE, ORANGE], alpha=0.12, zorder=0)
-    levels = [s for s in ([-1, 0, 1] if margins else [0]) if scores.min() < s < scores.max()]
-    if levels:
-        styles = ["--" if level else "-" for level in levels]
-        widths = [1 if level else 1.8 for level in levels]
-        ax.contour(xs, ys, scores, levels, colors=INK, linestyles=styles, linewidths=widths)
+    # ax.contour and ax.contourf give the same picture, but too slowly for a slider.
+    contours = contour_generator(
+        xs, ys, scores, line_type="ChunkCombinedCode", fill_type="ChunkCombinedCode"
+    )
+    for low, high, colour in ((-np.inf, 0, BLUE), (0, np.inf, ORANGE)):
+        _outline(ax, contours.filled(low, high), color=colour, alpha=0.12, lw=0, zorder=0)
+    for level in [-1, 0, 1] if margins else [0]:
+        style = {"ls": "--", "lw": 1} if level else {"lw": 1.8}
+        _outline(
+            ax, contours.lines(level), color=INK, fill=False, joinstyle="round", zorder=2, **style
+        )
     if support and hasattr(model, "support_vectors_"):
         ring(ax, model.support_vectors_, size=110)
 
@@ -193,10 +199,17 @@ def regions(ax: Axes, model: Any) -> None:
     ax.contourf(xs, ys, index, levels, cmap=colours, alpha=0.15, zorder=0)
 
 
+def _outline(ax: Axes, contour: Any, **look: Any) -> None:
+    (vertices,), (codes,) = contour
+    if vertices is not None:
+        ax.add_artist(PathPatch(Path(vertices, codes), **look)).set_in_layout(False)
+
+
 def _grid(ax: Axes, steps: int = 150) -> tuple[np.ndarray, np.ndarray]:
     """Coordinates that span the view, which is frozen so that the shading keeps filling it."""
-    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
-    return np.linspace(*ax.get_xlim(), steps), np.linspace(*ax.get_ylim(), steps)
+    across, up = ax.get_xlim(), ax.get_ylim()
+    ax.set_autoscale_on(False)
+    return np.linspace(*across, steps), np.linspace(*up, steps)
 
 
 def _on_grid(function: Callable[[np.ndarray], Any], xs: np.ndarray, ys: np.ndarray) -> np.ndarray:

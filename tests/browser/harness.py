@@ -32,7 +32,7 @@ _SETTINGS = {
 }
 _PANEL = "window.jupyterapp.shell.currentWidget"
 
-expect.set_options(timeout=1000 * PATIENCE_SECONDS / 3)
+expect.set_options(timeout=1000 * PATIENCE_SECONDS / 4)
 
 
 def find_chromium():

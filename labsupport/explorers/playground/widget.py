@@ -20,6 +20,7 @@ from labsupport.explorers.playground.scene import MOST_POINTS, Scene, presets, s
 from labsupport.explorers.playground.shapes import shapes_of
 from labsupport.explorers.playground.still import still_picture
 from labsupport.solver import warm_up
+from labsupport.solver.threads import one_thread
 
 _KERNELS = ("linear", "rbf", "poly")
 _C_FOR_OWN_SOLVER = 100.0  # in place of a preset's hard margin
@@ -69,7 +70,8 @@ class Playground(anywidget.AnyWidget):
 
     def _show(self, scene: Scene) -> None:
         try:
-            self._publish(fit(scene, self._kernel, self._solver))
+            with one_thread():
+                self._publish(fit(scene, self._kernel, self._solver))
         except OwnCodeError as error:  # a kernel can pass on the points and fail on the grid
             self._publish(Fit(scene, str(error), is_error=True))
         except Exception as error:  # the page waits for a frame, and a log would go unseen
