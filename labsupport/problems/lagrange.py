@@ -178,7 +178,7 @@ def _worked(task: _Task) -> str:
     substituted = total((task.a[0], f"({solved[0]})"), (task.a[1], f"({solved[1]})"), (-task.c, ""))
     collected = total((task.g(task.centre), ""), (dot(task.a, task.drift), r"\lambda"))
     on_the_line = (
-        f"Put both into $g = 0$:\n\n$${substituted} = {collected} = 0.$$\n\n"
+        f"Put step 1 into $g = 0$:\n\n$${substituted} = {collected} = 0.$$\n\n"
         rf"So $\lambda = {number(lam)}$."
     )
     at_the_bottom = (

@@ -9,6 +9,8 @@ from labsupport.plots.plane import legend
 from labsupport.plots.style import dress
 from labsupport.problems.marking import Marks, Part
 
+_WIDEST_CALL = 90
+
 
 @dataclass(frozen=True, repr=False)
 class Page:
@@ -69,8 +71,10 @@ class Problem:
         return self._posed.worked
 
     def _call(self) -> str:
-        blanks = ", ".join(f"{part.name}={part.blank}" for part in self._posed.parts)
-        return f"problem.check({blanks})"
+        blanks = [f"{part.name}={part.blank}" for part in self._posed.parts]
+        if len(call := f"problem.check({', '.join(blanks)})") <= _WIDEST_CALL:
+            return call
+        return "\n    ".join(["problem.check(", *(f"{blank}," for blank in blanks)]) + "\n)"
 
     def _page(self) -> Page:
         statement, parts = self._posed.statement, self._posed.parts

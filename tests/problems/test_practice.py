@@ -21,7 +21,7 @@ def test_a_fresh_problem_shows_the_calls_that_repeat_and_answer_it(kind):
     problem = practice(kind)
     again = re.search(r"`(practice\(.*\))`", repr(problem))[1]
     assert repr(eval(again)) == repr(problem)
-    marks = eval(re.search(r"problem\.check\(.*\)", repr(problem))[0])
+    marks = eval(re.search(r"problem\.check\([^)]*\)", repr(problem))[0])
     assert not marks and repr(marks).startswith("Not attempted yet.")
 
 
