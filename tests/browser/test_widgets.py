@@ -166,6 +166,7 @@ def test_presets_and_settings_reach_the_solver(canvas):
 
 
 def test_it_fits_a_slide_at_equal_aspect_and_follows_the_dark_theme(canvas):
+    canvas.notebook.run(CELLS["line"]).locator("img").wait_for()  # its style sheet comes later
     size = canvas.box.bounding_box()
     assert size["width"] <= 900 and size["height"] <= 520
     (x0, y0), (x1, y1) = canvas.at(0, 0), canvas.at(1, 1)
@@ -173,6 +174,7 @@ def test_it_fits_a_slide_at_equal_aspect_and_follows_the_dark_theme(canvas):
     expect(canvas.box.locator(".svm-boundary")).to_have_css("stroke", "rgb(34, 34, 34)")
     canvas.notebook.use_theme("Dark")
     expect(canvas.box.locator(".svm-boundary")).to_have_css("stroke", "rgb(238, 238, 238)")
+    canvas.notebook.use_theme("Light")
 
 
 def test_the_learners_error_and_labels_appear_as_text(notebook):

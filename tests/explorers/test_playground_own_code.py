@@ -55,7 +55,7 @@ def test_the_gap_is_that_of_the_learners_own_answer():
 
 def test_a_kernel_written_with_loops_is_called_on_a_coarser_grid(monkeypatch):
     clock, asked = iter(np.arange(0, 100, 0.5)), []
-    monkeypatch.setattr("time.perf_counter", lambda: next(clock))
+    monkeypatch.setattr("time.thread_time", lambda: next(clock))
     widget = playground(kernel=lambda X, Z: asked.append(len(X)) or X @ Z.T)
     assert widget.message == "" and asked == [24, 18 * 24]
 
@@ -68,7 +68,7 @@ def test_a_kernel_written_with_loops_is_called_on_a_coarser_grid(monkeypatch):
         ("kernel", lambda X, Z: None, "returned nothing"),
         ("kernel", lambda X, Z: "K", "not made of numbers"),
         ("kernel", lambda X, Z: (X * Z).sum(axis=1), "shape (25,). It should have shape (25, 25)"),
-        ("kernel", lambda X, Z: Z @ X.T, "It should have shape (4800, 4)"),
+        ("kernel", lambda X, Z: Z @ X.T, "4 of Z has shape (4, "),
         ("kernel", lambda X, Z: X @ Z.T / 0, "NaN or infinity"),
         ("kernel", lambda X, Z: X @ Z.T + X[:, :1], "not symmetric"),
         ("kernel", lambda X, Z: -X @ Z.T, "Mercer"),

@@ -83,9 +83,9 @@ def _gram_function(
 def _fit(
     scene: Scene, gram: Callable[[np.ndarray, np.ndarray], np.ndarray], solver: Solver | None
 ) -> Fit:
-    y, C, started = scene.y, scene.C, time.perf_counter()
+    y, C, started = scene.y, scene.C, time.thread_time()
     K = gram(scene.X, scene.X)
-    seconds_per_pair = (time.perf_counter() - started) / K.size
+    seconds_per_pair = (time.thread_time() - started) / K.size
     if scene.kernel == "own":
         _require_inner_products(K)
     if scene.solver == "own" and solver is not None:

@@ -35,16 +35,23 @@ def still_picture(fit: Fit, shapes: Shapes, facts: list[tuple[str, str]]) -> byt
         if lines:
             path = Path.make_compound_path(*map(Path, lines))
             ax.add_artist(PathPatch(path, color=_COLOURS.get(label, plots.INK), **_STYLES[style]))
-    plots.points(ax, scene.X, scene.y, names=list(map(_literal, scene.class_names)), size=30)
+    names, area = list(map(_literal, scene.class_names)), 30 if len(scene.y) > 120 else 55
+    plots.points(ax, scene.X, scene.y, names=names, size=area)
     sizes = ring_sizes(fit)
     if sizes.any():
         areas = (8 + 14 * sizes[sizes > 0]) ** 2
-        label = "support vector" if fit.model else None
-        plots.ring(ax, scene.X[np.flatnonzero(sizes)], label=label, size=areas)
+        key = "support vector" if fit.model else None
+        plots.ring(ax, scene.X[np.flatnonzero(sizes)], label=key, size=areas)
     across, up = map(_literal, scene.feature_names)
     ax.set(xlim=scene.view[:2], ylim=scene.view[2:], xlabel=across, ylabel=up, aspect="equal")
     side.set_axis_off()
-    side.legend(*ax.get_legend_handles_labels(), loc="upper left", frameon=False, fontsize=9)
+    side.legend(
+        *ax.get_legend_handles_labels(),
+        loc="upper left",
+        frameon=False,
+        fontsize=9,
+        labelspacing=1.1,
+    )
     told = [f"{name}: {value}" for name, value in facts if fit.model]
     told += [*textwrap.wrap(fit.message, 34), "", "Run the cell to drag the points."]
     side.text(0.04, 0.72, _literal("\n".join(told)), va="top", fontsize=9, linespacing=1.5)
