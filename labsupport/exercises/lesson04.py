@@ -327,7 +327,9 @@ def _matrices(rng: np.random.Generator) -> Iterator[Case]:
     nudged[0, 1] = np.nextafter(nudged[0, 1], np.inf)
     yield {"K": nudged}
     yield {"K": _with_eigenvalues([-0.005, 1, 2, 3], rng)}
-    yield {"K": _with_eigenvalues([0.01, 1, 2, 3, 4], rng)}
+    # One size with both verdicts, so that a matrix's shape gives nothing away.
+    for least in rng.permutation([0.01, 0.2, 0.5, -0.02, -0.2, -0.5]):
+        yield {"K": _with_eigenvalues([least, 1, 2, 3, 4], rng)}
 
 
 def _is_symmetric(K: Array) -> bool:
@@ -345,7 +347,7 @@ def _said(result: object, verdict: bool) -> bool:
 def _went_by_entries(result: object, K: Array) -> bool:
     if K.shape != (2, 2) or not _is_symmetric(K):
         return False
-    return K.all() and _said(result, bool(K.min() > 0))
+    return bool(K.all()) and _said(result, bool(K.min() > 0))
 
 
 IS_VALID_GRAM = Exercise(

@@ -268,7 +268,7 @@ def _require_bias(b: float, tol: float, **case: Any) -> None:
 
 
 def _is_mean_over(b: float, chosen: Array, alpha: Array, K: Array, y: Array) -> bool:
-    return chosen.any() and agree(b, _g(alpha, K, y)[chosen].mean())
+    return bool(chosen.any()) and agree(b, _g(alpha, K, y)[chosen].mean())
 
 
 def _counted_crumbs(result: float, alpha: Array, C: float, **_: Any) -> bool:
@@ -378,5 +378,5 @@ SMO = Exercise(
         "`i = np.where(up, g, -np.inf).argmax()`, and j is the `argmin` over LOW, with `np.inf` "
         "for the others. After the loop, return alpha and its `soft_margin_bias`.",
     ),
-    seconds=30.0,
+    seconds=20.0,
 )

@@ -62,11 +62,11 @@ def turn_gamma(train: Dataset, validation: Dataset, C: float) -> Explorer:
         curves.legend(frameon=False, fontsize=9, loc="lower left")
 
     def draw(plane: Axes, curves: Axes, gamma: float) -> str:
-        plots.boundary(plane, models[gamma], margins=False)
+        plots.boundary(plane, models[gamma], margins=False, support=False)
         curves.scatter([gamma, gamma], percent[gamma], color=plots.INK, zorder=3)
         return (
             f"Training accuracy {percent[gamma][0]:.0f}%, validation accuracy "
-            f"{percent[gamma][1]:.0f}%. Support vectors (ringed): "
+            f"{percent[gamma][1]:.0f}%. Support vectors: "
             f"{len(models[gamma].support_)} of {len(train.y)}."
         )
 

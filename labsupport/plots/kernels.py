@@ -26,7 +26,7 @@ def frame_space(ax: Any, lifted: np.ndarray) -> None:
     reach = 1.1 * np.abs(lifted[:, :2]).max()
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach), zlim=(0, 1.05 * lifted[:, 2].max()))
     ax.set(xlabel="$x_1$", ylabel="$x_2$", zlabel="height")
-    ax.zaxis.labelpad = -4
+    ax.zaxis.labelpad = 1
     ax.locator_params(nbins=4)
     ax.view_init(elev=11, azim=-58)
     ax.set_box_aspect((1, 1, 0.9), zoom=1.02)

@@ -78,7 +78,7 @@ def step_in_the_box(ax: Axes, start: ArrayLike, top: ArrayLike) -> None:
     ax.plot(*np.transpose([behind, ahead]), color=GREEN, lw=4)
     arrow(ax, start, min(1, last.min()) * move)
     ax.scatter(*start, color=INK, zorder=5)
-    ax.scatter(*top, color=INK, marker="*", s=130, zorder=5)
+    ax.scatter(top[0], top[1], color=INK, marker="*", s=130, zorder=5)
     side = 1 if move.prod() < 0 else -1
     label_points(ax, start, ["start"], offset=(8 * side, 5))
     label_points(ax, top, ["top of $W$"], offset=(8 * side, 5))

@@ -116,4 +116,7 @@ for mistake, test in [
     wrong("is_valid_gram", mistake)(symmetric_and(test))
 wrong("is_valid_gram", "symmetry not tested")(lambda K: eigvalsh(K).min() >= -1e-8)
 wrong("is_valid_gram", "exact symmetry")(lambda K: (K == K.T).all() and eigvalsh(K)[0] >= -1e-8)
+wrong("is_valid_gram", says="not the expected")(
+    symmetric_and(lambda K: len(K) == 5 or eigvalsh(K)[0] >= -1e-8)
+)
 wrong("is_valid_gram", says="wrong shape")(lambda K: eigvalsh(K) >= -1e-8)

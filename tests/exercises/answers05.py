@@ -136,7 +136,7 @@ def textbook_step(alpha, K, y, i, j, C):
 
 
 @wrong("boxed_pair_update", "balance lost")
-def clipped_afterwards(alpha, K, y, i, j, C):
+def _(alpha, K, y, i, j, C):
     slope, eta = slope_and_curvature(alpha, K, y, i, j)
     return moved(alpha, y, i, j, slope / max(eta, 1e-12)).clip(0, C)
 
@@ -199,9 +199,9 @@ def second_order_pair(alpha, K, y, C):
     return i, np.argmax(gain * (sets(alpha, y, C)[1] & (g < g[i])))
 
 
-def solver(choose, update=step, most_steps=None):
+def solver(choose, update=step, most_steps=None, start=0.0):
     def smo(K, y, C, tol):
-        alpha = np.zeros(len(y))
+        alpha = np.full(len(y), start * C)
         for _ in itertools.islice(itertools.count(), most_steps):
             if violation(alpha, K, y, C) <= tol:
                 break
@@ -245,7 +245,7 @@ def platt(K, y, C, tol):
 wrong("smo", "never moved")(solver(worst_pair, lambda alpha, *_: alpha, most_steps=5))
 wrong("smo", "stopping early")(solver(worst_pair, most_steps=10))
 wrong("smo", "stopping early")(lambda K, y, C, tol: smo(K, y, C, 1e-3))
-wrong("smo", "balance lost")(solver(worst_pair, clipped_afterwards, most_steps=30))
+wrong("smo", "balance lost")(solver(worst_pair, start=0.5))
 wrong("smo", "left the box")(lambda K, y, C, tol: smo(K, y, 2 * C, tol))
 wrong("smo", "left the box")(lambda K, y, C, tol: (smo(K, y, C, tol)[0] * y, 0))
 wrong("smo", "wrong bias")(lambda *problem: (smo(*problem)[0], 0.0))

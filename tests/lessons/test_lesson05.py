@@ -109,7 +109,7 @@ def test_the_heat_map(lesson):
 
 
 def test_the_margin_in_terms_of_g_and_the_first_violation(lesson):
-    K, y, alpha, b = lesson.K, lesson.y, lesson.halfway, 0.3
+    K, y, alpha, b = lesson.K, lesson.y, lesson.halved, 0.3
     g = y - K @ (alpha * y)
     np.testing.assert_allclose(y * (K @ (alpha * y) + b), 1 + y * (b - g))
     lesson.says(f"a violation of {lesson.kkt_violation(0 * alpha, K, y, lesson.C):g}.")
