@@ -7,6 +7,7 @@ import numpy as np
 from numpy import ndarray as Array
 
 from labsupport.checks import Exercise, Mistake, Wrong, agree
+from labsupport.checks.comparing import conform
 from labsupport.exercises import smo_problems
 from labsupport.exercises.smo_problems import AT_BOUND, optimum
 
@@ -316,9 +317,15 @@ def _solved(K: Array, y: Array, C: float, tol: float) -> tuple[Array, float]:
     return solution.alpha, solution.b
 
 
+def _alpha_of(result: Any, y: Array) -> Array:
+    """Raises unless the result is a pair (alpha, b), so that no other fault is read into it."""
+    alpha, _ = conform(result, (np.zeros(len(y)), 0.0))
+    return alpha
+
+
 def _violation_left(result: tuple[Array, float], tol: float, **problem: Any) -> float:
     """The violation if it is above tol, and otherwise 0."""
-    violation = _violation(alpha=np.asarray(result[0], dtype=float), **problem)
+    violation = _violation(alpha=_alpha_of(result, problem["y"]), **problem)
     return violation if violation > tol + _ROUNDING else 0.0
 
 
@@ -341,19 +348,19 @@ SMO = Exercise(
             "never moved",
             "Alpha is still all zeros. `boxed_pair_update` returns a new array, so keep it: "
             "`alpha = boxed_pair_update(...)`. And the loop runs while the violation is above tol.",
-            when=lambda result, y, **_: agree(result[0], np.zeros(len(y))),
+            when=lambda result, y, **_: not _alpha_of(result, y).any(),
         ),
         Mistake(
             "left the box",
             "An alpha is below 0 or above C. Make every move with `boxed_pair_update`, and "
             "return alpha itself, not alpha * y.",
-            when=lambda result, C, **_: _outside_box(result[0], C),
+            when=lambda result, y, C, **_: _outside_box(_alpha_of(result, y), C),
         ),
         Mistake(
             "balance lost",
             "The sum of alpha * y is not 0. Start from zeros, always move two alphas by the same "
             "t, and never clip or round one alone.",
-            when=lambda result, y, C, **_: _unbalanced(result[0], y, C),
+            when=lambda result, y, C, **_: _unbalanced(_alpha_of(result, y), y, C),
         ),
         Mistake(
             "stopping early",
@@ -366,7 +373,7 @@ SMO = Exercise(
             "wrong bias",
             "Your alpha is right, and b is not. Compute it once, after the loop, with "
             "`soft_margin_bias`.",
-            when=lambda result, y, **_: np.shape(result[0]) == y.shape and np.size(result[1]) == 1,
+            when=lambda result, y, **_: _alpha_of(result, y).any(),
         ),
     ),
     shortcuts=_READY_MADE_SOLVERS,
