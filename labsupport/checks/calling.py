@@ -40,8 +40,14 @@ def call(answer: Callable[..., Any], case: Case, seconds: float, *, watch: bool 
     record = Call(case, copy.deepcopy(case))
     output = _FirstCharacters()
     profiler = sys.getprofile()
+    finished = threading.Event()
     try:
-        with redirect_stdout(output), redirect_stderr(output), silence(), _time_limit(seconds):
+        with (
+            redirect_stdout(output),
+            redirect_stderr(output),
+            silence(),
+            _time_limit(seconds, finished),
+        ):
             try:
                 if watch:
                     sys.setprofile(_watcher(record.library_calls))
@@ -52,6 +58,8 @@ def call(answer: Callable[..., Any], case: Case, seconds: float, *, watch: bool 
                 sys.setprofile(profiler)
     except (Exception, SystemExit, OutOfTime) as error:
         record.error = error
+    finally:
+        finished.set()  # once more, in case the interruption fell in the timer's own clean-up
     record.printed = output.getvalue()
     return record
 
@@ -114,10 +122,9 @@ class _FirstCharacters(io.StringIO):
 
 
 @contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
+def _time_limit(seconds: float, finished: threading.Event) -> Iterator[None]:
     """Raise `OutOfTime` in this thread. Unlike SIGALRM, this also works on Windows."""
     thread = ctypes.c_ulong(threading.get_ident())
-    finished = threading.Event()
 
     def interrupt() -> None:
         wait = seconds

@@ -12,10 +12,10 @@ from labsupport.checks.store import PATH_VARIABLE
 from labsupport.classroom import ClassroomError
 from labsupport.classroom.editions import leaked_answers, student_edition
 from labsupport.classroom.source import read_source
+from labsupport.classroom.stills import keep_still_pictures
 from labsupport.course import FOLDER_VARIABLE, lesson_files
 from labsupport.learner import STRICT_VARIABLE
 
-_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _SECONDS_PER_CELL = 300
 
 
@@ -107,12 +107,13 @@ def _execute(notebook: NotebookNode, scratch: Path, *, strict: bool) -> None:
         client.execute(env=environment, cwd=str(scratch), cleanup_kc=True)
     except CellExecutionError as error:
         raise ClassroomError(f"{name} does not run:\n{error}") from None
+    except RuntimeError as error:
+        raise ClassroomError(f"The kernel for {name} stopped ({error}). Build again.") from None
     notebook.metadata.pop("widgets", None)
+    keep_still_pictures(notebook)
     notebook.metadata.language_info = {"name": "python"}
     for cell in notebook.cells:
         for output in cell.get("outputs", ()):
-            # A stored view outlives its model, and would reopen as "model not found".
-            output.get("data", {}).pop(_WIDGET_VIEW, None)
             if output.get("name") == "stderr":
                 raise ClassroomError(f"This cell of {name}:\n{cell.source}\nwarns:\n{output.text}")
 

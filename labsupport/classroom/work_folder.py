@@ -3,8 +3,10 @@
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 from labsupport.classroom import ClassroomError
+from labsupport.classroom.stills import keep_still_pictures
 from labsupport.course import lesson_files, notebooks_folder
 
 
@@ -47,4 +49,10 @@ def launch(folder: Path, jupyter_flags: list[str]) -> None:
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
     opening = ["--LabApp.default_url", f"/lab/tree/{first}"]
-    LabApp.launch_instance([*opening, *jupyter_flags])
+    saving = ["--ContentsManager.pre_save_hook", f"{__name__}.before_saving"]
+    LabApp.launch_instance([*opening, *saving, *jupyter_flags])
+
+
+def before_saving(model: dict[str, Any], **_: Any) -> None:
+    if model.get("type") == "notebook" and model.get("content"):
+        keep_still_pictures(model["content"])

@@ -16,7 +16,7 @@ _ROWS_THAT_SHOW_A_SHUFFLE = 20  # fewer could land in order by chance
 
 
 def _sizes(rng: np.random.Generator) -> Iterator[Case]:
-    for n, k in ((6, 3), (8, 3), (23, 4), (5, 5), (int(rng.integers(4, 9)) * 10 + 7, 10)):
+    for n, k in ((6, 3), (8, 3), (23, 4), (5, 5), (int(rng.integers(40, 200)), 10)):
         yield {"n": n, "k": k, "rng": np.random.default_rng(rng.integers(2**32))}
 
 

@@ -4,12 +4,16 @@ import html
 import io
 from typing import Any
 
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image, ImageOps
 
 from labsupport.plots.style import dress
 
 _SCREEN_DPI = 96
 _DRAWN_DPI = 144  # sharp on a dense screen and on a projector
+_BORDER = 12
 
 
 class DescribedFigure(Figure):
@@ -18,14 +22,26 @@ class DescribedFigure(Figure):
     def _ipython_display_(self) -> None:
         from IPython.display import publish_display_data
 
-        png = io.BytesIO()
-        self.savefig(png, format="png", dpi=_DRAWN_DPI, bbox_inches="tight", facecolor="white")
-        pixels_across = int.from_bytes(png.getvalue()[16:20])
-        about = {"alt": self.alt, "width": pixels_across * _SCREEN_DPI // _DRAWN_DPI}
+        image, png = self._cropped_image(), io.BytesIO()
+        image.save(png, format="png")
+        about = {"alt": self.alt, "width": image.width * _SCREEN_DPI // _DRAWN_DPI}
         picture = {"image/png": png.getvalue(), "text/plain": self.alt}
         publish_display_data(picture, {"image/png": about})
         # JupyterLab does not read an image's `alt`, so screen readers get the text after it.
         publish_display_data({"text/html": f'<p class="jp-sr-only">{html.escape(self.alt)}</p>'})
+
+    def _cropped_image(self) -> Image.Image:
+        """Like savefig with a tight box, which lays the figure out and draws it twice."""
+        canvas = FigureCanvasAgg(self)
+        self.set(dpi=_DRAWN_DPI, facecolor="white")
+        canvas.draw()
+        image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        ink = ImageOps.invert(image).getbbox()
+        if ink and min(ink[0], ink[1], image.width - ink[2], image.height - ink[3]) > 0:
+            return ImageOps.expand(image.crop(ink), _BORDER, "white")
+        whole = io.BytesIO()  # something runs over the edge
+        self.savefig(whole, format="png", dpi=_DRAWN_DPI, bbox_inches="tight")
+        return Image.open(whole)
 
 
 def figure(

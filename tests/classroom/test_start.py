@@ -3,6 +3,7 @@ import os
 import pytest
 from jupyterlab.labapp import LabApp
 
+from labsupport.classroom.work_folder import before_saving
 from labsupport.cli import main
 from labsupport.course import lesson_files, notebooks_folder, pick_lesson
 
@@ -34,8 +35,18 @@ def test_jupyter_gets_the_first_lesson_and_the_users_flags_and_nothing_else(tmp_
     monkeypatch.setattr(LabApp, "launch_instance", launched.append)
     assert main(["start", "--port", "9000", "--no-browser"]) == 0
     opening = ["--LabApp.default_url", "/lab/tree/00_start_here.ipynb"]
-    assert launched == [[*opening, "--port", "9000", "--no-browser"]]
+    saving = ["--ContentsManager.pre_save_hook", "labsupport.classroom.work_folder.before_saving"]
+    assert launched == [[*opening, *saving, "--port", "9000", "--no-browser"]]
     assert (tmp_path / "work").samefile(".")
+
+
+def test_saving_drops_a_widget_only_where_a_picture_stands_in_for_it():
+    view = {"application/vnd.jupyter.widget-view+json": {}, "text/plain": "a widget"}
+    ours, learners_own = {**view, "image/png": "..."}, dict(view)
+    cell = {"outputs": [{"data": ours}, {"data": learners_own}, {"text": "printed"}]}
+    before_saving(model={"type": "notebook", "content": {"cells": [{}, cell]}}, path="x")
+    before_saving(model={"type": "file", "content": "text"}, path="y")
+    assert (list(ours), learners_own) == (["text/plain", "image/png"], view)
 
 
 @pytest.mark.parametrize("name", ["2", "02", "lagrange", "02_lagrange", "02_Lagrange.ipynb"])
