@@ -1,7 +1,7 @@
 """`load_table`: the learner's own file as X and y. docs/your-data.md is its manual.
 
-The steps have a module each: the file to named columns of cells (`table_file`), the choice among
-those columns (`table_columns`), then X (`table_values`) and y (`table_labels`).
+The steps have a module each: the file to named columns of cells (`file`), the choice among
+those columns (`columns`), then X (`values`) and y (`labels`).
 """
 
 import os
@@ -13,12 +13,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from labsupport.data import table_values
-from labsupport.data.table_columns import Column, choose_columns
-from labsupport.data.table_file import read_sheet
-from labsupport.data.table_labels import labels_are_numbers, read_labels
-from labsupport.data.table_numbers import choose_decimal
-from labsupport.data.table_report import Notes, TableError, quote, some
+from labsupport.data.tables import values as table_values
+from labsupport.data.tables.columns import Column, choose_columns
+from labsupport.data.tables.file import read_sheet
+from labsupport.data.tables.labels import labels_are_numbers, read_labels
+from labsupport.data.tables.numbers import choose_decimal
+from labsupport.data.tables.report import Notes, TableError, quote, some
 
 __all__ = ["Table", "TableError", "load_table"]
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from openpyxl.utils import get_column_letter
 
-from labsupport.data.table_numbers import Cell, is_number, is_text, is_word
-from labsupport.data.table_report import (
+from labsupport.data.tables.numbers import Cell, is_number, is_text, is_word
+from labsupport.data.tables.report import (
     Notes,
     TableError,
     check_cell_count,
@@ -17,7 +17,7 @@ from labsupport.data.table_report import (
     quote,
     some,
 )
-from labsupport.data.table_text import Rows
+from labsupport.data.tables.text import Rows
 
 _SAMPLE_ROWS = 200
 

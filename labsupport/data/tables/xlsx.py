@@ -13,8 +13,8 @@ from typing import Any
 
 import openpyxl
 
-from labsupport.data.table_numbers import Cell, is_number
-from labsupport.data.table_report import (
+from labsupport.data.tables.numbers import Cell, is_number
+from labsupport.data.tables.report import (
     MAX_UNPACKED_BYTES,
     Notes,
     TableError,
@@ -22,7 +22,7 @@ from labsupport.data.table_report import (
     quote,
     some,
 )
-from labsupport.data.table_text import Rows, tidy
+from labsupport.data.tables.text import Rows, tidy
 
 
 def read_workbook(content: bytes, sheet: str | None, notes: Notes) -> Rows:

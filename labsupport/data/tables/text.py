@@ -7,8 +7,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from labsupport.data.table_numbers import Cell, is_number
-from labsupport.data.table_report import Notes, TableError, quote
+from labsupport.data.tables.numbers import Cell, is_number
+from labsupport.data.tables.report import Notes, TableError, quote
 
 # Keyed by the number that a spreadsheet program shows beside the row.
 Rows = dict[int, list[Cell]]

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from labsupport.data.table_layout import arrange
-from labsupport.data.table_libsvm import is_libsvm, read_libsvm
-from labsupport.data.table_report import MAX_FILE_BYTES, Notes, TableError, name_rows
-from labsupport.data.table_text import decode, split_rows
-from labsupport.data.table_xlsx import read_workbook
+from labsupport.data.tables.layout import arrange
+from labsupport.data.tables.libsvm import is_libsvm, read_libsvm
+from labsupport.data.tables.report import MAX_FILE_BYTES, Notes, TableError, name_rows
+from labsupport.data.tables.text import decode, split_rows
+from labsupport.data.tables.xlsx import read_workbook
 
 
 @dataclass(frozen=True)

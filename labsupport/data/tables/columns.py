@@ -5,9 +5,9 @@ from numbers import Integral
 
 import pandas as pd
 
-from labsupport.data.table_numbers import is_word
-from labsupport.data.table_report import Notes, TableError, quote, some
-from labsupport.data.table_text import tidy
+from labsupport.data.tables.numbers import is_word
+from labsupport.data.tables.report import Notes, TableError, quote, some
+from labsupport.data.tables.text import tidy
 
 Column = str | int
 

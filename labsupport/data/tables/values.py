@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from labsupport.data.table_numbers import (
+from labsupport.data.tables.numbers import (
     MISSING_WORDS,
     is_number,
     is_text,
     may_mean_unknown,
     to_number,
 )
-from labsupport.data.table_report import (
+from labsupport.data.tables.report import (
     Notes,
     TableError,
     check_cell_count,
@@ -19,7 +19,7 @@ from labsupport.data.table_report import (
     quote,
     some,
 )
-from labsupport.data.table_text import tidy
+from labsupport.data.tables.text import tidy
 
 
 def blank_out(cells: pd.DataFrame, marks: list[str | float], notes: Notes) -> pd.DataFrame:
