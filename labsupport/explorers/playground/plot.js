@@ -98,7 +98,7 @@ function makePlot() {
     },
 
     showShapes(shapes) {
-      const scaled = (value, k) => ((value * (k % 2 ? HEIGHT : WIDTH)) / SHAPE_UNITS).toFixed(1);
+      const scaled = (value, k) => Math.round((10 * value * (k % 2 ? HEIGHT : WIDTH)) / SHAPE_UNITS) / 10;
       for (const name of [...LAYERS, "cross"]) {
         draw(name, (shapes[name] ?? []).map((line) => `M${line.map(scaled).join(" ")}`).join(""));
       }

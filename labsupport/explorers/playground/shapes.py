@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from labsupport.explorers.playground.fitting import Fit
 from labsupport.explorers.playground.scene import VIEW_ASPECT
 
-_GRID_ROWS = {"linear": 4, "rbf": 120, "poly": 72, "own": 60}
+_GRID_ROWS = {"linear": 4, "rbf": 96, "poly": 72, "own": 60}
 _FEWEST_GRID_ROWS = 18
 _SECONDS_FOR_GRID = 0.2
 
