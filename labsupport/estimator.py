@@ -25,6 +25,8 @@ from labsupport.solver.state import Settings
 from labsupport.solver.threads import one_thread
 from labsupport.solver.validation import MOST_FACTORED, check_gram, warn_unless_semidefinite
 
+MOST_POLISHED_MACHINES = 10  # past this many, each stops at tol, as in LIBSVM
+
 
 class SVM(ClassifierMixin, BaseEstimator):
     """A support vector classifier. The parameters mean what they mean in scikit-learn's SVC.
@@ -125,9 +127,10 @@ class SVM(ClassifierMixin, BaseEstimator):
         X = checked_features(self, X, fitting=True)
         self.classes_, codes = checked_labels(y, len(X))
         self._scheme = self.multiclass
-        gram, settings = self._training_gram(X), Settings(self.tol, self.max_iter)
-        machines = []
-        for rows, signs in two_class_problems(codes, len(self.classes_), self._scheme):
+        gram, machines = self._training_gram(X), []
+        problems = two_class_problems(codes, len(self.classes_), self._scheme)
+        settings = Settings(self.tol, self.max_iter, polish=len(problems) <= MOST_POLISHED_MACHINES)
+        for rows, signs in problems:
             try:
                 part = gram if len(rows) == len(X) else gram.subset(rows)
                 machines.append((rows, train(part, signs, self.C, settings)))
@@ -169,9 +172,9 @@ class SVM(ClassifierMixin, BaseEstimator):
         for coef, (rows, machine) in zip(coefs, machines, strict=True):
             coef[rows] = machine.state.coef
         solutions = [machine.solution for _, machine in machines]
-        self.support_ = np.flatnonzero(coefs.any(axis=0))
+        self.support_ = (coefs != 0).any(axis=0).nonzero()[0]
         self.support_vectors_ = X[self.support_] if self._kernel else np.empty((0, 0))
-        self.dual_coef_ = coefs[:, self.support_]
+        self.dual_coef_ = coefs.take(self.support_, axis=1)
         self._b = np.array([solution.b for solution in solutions])
         self.intercept_ = self._b.copy()
         if isinstance(self._kernel, Linear):

@@ -78,7 +78,8 @@ def checked_labels(y: Any, n: int) -> tuple[np.ndarray, np.ndarray]:
     if len(y) != n:
         raise ValueError(f"X has {n} rows but y has {len(y)} labels. Give one label per row.")
     try:
-        classes, codes = np.unique(y, return_inverse=True)
+        classes = np.unique(y)
+        codes = classes.searchsorted(y)
         missing = any(
             label in (None, np.inf, -np.inf) or label != label for label in classes.tolist()
         )
@@ -101,7 +102,8 @@ def checked_labels(y: Any, n: int) -> tuple[np.ndarray, np.ndarray]:
 
 def resolved_gamma(gamma: float | str, X: np.ndarray) -> float:
     if gamma == "scale":
-        variance = X.var()
+        centred = X - X.sum() / X.size
+        variance = np.vdot(centred, centred) / X.size
         return float(1 / (X.shape[1] * variance)) if variance > 0 else 1.0
     return 1 / X.shape[1] if gamma == "auto" else float(gamma)
 

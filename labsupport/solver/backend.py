@@ -45,9 +45,11 @@ def run_smo(
     return steps, seconds
 
 
-def gaussian_from_products(products: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
-    _spend(4e-9 * products.size)
-    _choose(None).gaussian_from_products(products, left, right)
+def loops_for(entries: int, use_numba: bool | None = None) -> ModuleType:
+    """The module to use for a job on so many kernel values."""
+    if use_numba is None:
+        _spend(4e-9 * entries)
+    return _choose(use_numba)
 
 
 def _spend(seconds: float) -> None:

@@ -35,12 +35,11 @@ def certify(state: State, diagonal: np.ndarray, settings: Settings) -> DualSolut
     squared_norm = float(state.coef @ (state.y - state.g))
     dual = float(alpha.sum() - squared_norm / 2)
     primal = primal_objective(squared_norm, state.y * (state.g - b), state.C)
-    converged = (
-        state.settled(settings.tol, diagonal)
-        and violation <= max(settings.tol, CLOSE_ENOUGH)
-        # A small violation proves nothing if rounding could be hiding a large one.
-        and state.violation(state.rounding(diagonal)) <= 2 * max(settings.tol, 1e-3)
+    reached = violation <= settings.tol or (
+        violation <= CLOSE_ENOUGH and state.settled(settings.tol, diagonal)
     )
+    # A small violation proves nothing if rounding could be hiding a large one.
+    converged = reached and state.violation(state.rounding(diagonal)) <= 2 * max(settings.tol, 1e-3)
     gap = max(primal - dual, 0.0)
     return DualSolution(alpha, b, dual, primal, gap, violation, state.steps, converged)
 

@@ -11,13 +11,14 @@ from numba.extending import register_jitable
 from labsupport.solver import smo
 from labsupport.solver.kernels import LOWEST_EXPONENT
 
-MATRIX = types.Array(float64, 2, "C", readonly=True)
-VECTOR = float64[::1]
+READ_ONLY_TABLE = types.Array(float64, 2, "C", readonly=True)
+TABLE, VECTOR = float64[:, ::1], float64[::1]
 LARGEST_INT = 2**63 - 1
 LN2 = math.log(2)
 # Adding this rounds a number to a whole k, and leaves 2^k's exponent in the lowest bits.
 SHIFT = 1.5 * 2**52 + 1023
-TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
+EVEN_TERMS = tuple(1 / math.factorial(power) for power in range(12, -1, -2))
+ODD_TERMS = tuple(1 / math.factorial(power) for power in range(11, 0, -2))
 
 least_curvature = register_jitable(smo.least_curvature)
 
@@ -46,7 +47,7 @@ def argmax(bits: np.ndarray) -> int:
     return 0
 
 
-@compiled(int64(MATRIX, VECTOR, VECTOR, VECTOR, VECTOR, VECTOR, float64, int64))
+@compiled(int64(READ_ONLY_TABLE, VECTOR, VECTOR, VECTOR, VECTOR, VECTOR, float64, int64))
 def run_smo(
     K: np.ndarray,
     diagonal: np.ndarray,
@@ -84,19 +85,45 @@ def run_smo(
     return max_steps
 
 
-@compiled(void(float64[:, ::1], VECTOR, VECTOR), fastmath={"contract"})
-def gaussian_from_products(products: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
+@compiled(void(VECTOR, float64, VECTOR), fastmath={"contract"})
+def gaussian_row(row: np.ndarray, left: float, right: np.ndarray) -> None:
     # The library's exp takes one number at a time. Written out as exp(x) = 2^k exp(x - k ln 2),
     # with a Taylor series for the small remainder, it runs on several at once.
+    for j in range(len(row)):
+        x = row[j] - left - right[j]
+        x = x if x > LOWEST_EXPONENT else LOWEST_EXPONENT
+        x = x if x < 0 else 0.0
+        shifted = x * (1 / LN2) + SHIFT
+        remainder = x - (shifted - SHIFT) * LN2
+        square, even, odd = remainder * remainder, EVEN_TERMS[0], ODD_TERMS[0]
+        for coefficient in EVEN_TERMS[1:]:
+            even = even * square + coefficient
+        for coefficient in ODD_TERMS[1:]:
+            odd = odd * square + coefficient
+        two_to_the_k = np.int64(np.float64(shifted).view(np.int64) << 52).view(np.float64)
+        row[j] = (even + odd * remainder) * two_to_the_k
+
+
+@compiled(void(TABLE, VECTOR, VECTOR))
+def gaussian_from_products(products: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
     for i in range(len(left)):
-        row, left_i = products[i], left[i]
-        for j in range(len(right)):
-            x = row[j] - left_i - right[j]
-            x = x if x > LOWEST_EXPONENT else LOWEST_EXPONENT
-            x = x if x < 0 else 0.0
-            shifted = x * (1 / LN2) + SHIFT
-            remainder, series = x - (shifted - SHIFT) * LN2, TAYLOR[0]
-            for coefficient in TAYLOR[1:]:
-                series = series * remainder + coefficient
-            two_to_the_k = np.int64(np.float64(shifted).view(np.int64) << 52).view(np.float64)
-            row[j] = series * two_to_the_k
+        gaussian_row(products[i], left[i], right)
+
+
+@compiled(void(TABLE, VECTOR))
+def gaussian_from_triangle(K: np.ndarray, halves: np.ndarray) -> None:
+    for top in range(0, len(K), 8):  # mirroring 8 rows at a time fills whole cache lines
+        bottom = min(top + 8, len(K))
+        for i in range(top, bottom):
+            gaussian_row(K[i, :bottom], halves[i], halves)
+        for j in range(bottom):
+            for i in range(max(top, j + 1), bottom):
+                K[j, i] = K[i, j]
+
+
+@compiled(void(READ_ONLY_TABLE, int64[::1], int64[::1], TABLE))
+def gather(K: np.ndarray, rows: np.ndarray, columns: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(rows)):
+        source, target = K[rows[i]], out[i]
+        for j in range(len(columns)):
+            target[j] = source[columns[j]]

@@ -16,7 +16,7 @@ EXACT = 1e-10
 def solve_dense(K: np.ndarray, state: State, settings: Settings) -> None:
     """Improve the state in place until it is settled or the budget is spent."""
     n, diagonal, budget = len(K), K.diagonal().copy(), settings.budget(len(K))
-    start = state.copy()
+    first_coef, first_g = state.coef.copy(), state.g.copy()
 
     def smo(tol: float, most: int) -> tuple[int, float]:
         return run_smo(K, diagonal, state, tol, min(most, budget - state.steps), settings.use_numba)
@@ -24,7 +24,9 @@ def solve_dense(K: np.ndarray, state: State, settings: Settings) -> None:
     def newton() -> int:
         moves = newton_walk(K, state, budget - state.steps)
         # Computed afresh, so that the rounding of many steps does not pile up.
-        state.g[:] = start.g - K @ (state.coef - start.coef)
+        change = state.coef - first_coef
+        moved = change.nonzero()[0]
+        state.g[:] = first_g - (change[moved] @ K[moved] if len(moved) < n / 4 else change @ K)
         return moves
 
     # Nobody knows beforehand which method suits a problem, so each gets half of the time.

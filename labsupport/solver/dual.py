@@ -27,7 +27,7 @@ def solve_dual(
     """
     K, y = checked_problem(K, y, C, tol, max_iter)
     gram, state, settings = (
-        Gram.of_matrix(K),
+        Gram.of_matrix(K, use_numba),
         State.at_zero(y, C),
         Settings(tol, max_iter, use_numba),
     )

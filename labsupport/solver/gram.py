@@ -11,6 +11,7 @@ from labsupport.solver import backend
 from labsupport.solver.kernels import LOWEST_EXPONENT
 
 TILE_ROWS, TILE_COLUMNS = 128, 600  # small enough to stay in the processor's cache between passes
+FAR = 1e4  # past this |u|^2 / 2, rounding in u.v would hide the distance between neighbours
 MOST_STORED = 4000  # rows of a Gram matrix held whole: 128 MB
 
 
@@ -76,22 +77,32 @@ class Gaussian(Kernel):
 
     def prepare(self, X: np.ndarray) -> np.ndarray:
         U = (X - self.centre) * self.scale
-        return np.column_stack([U, np.einsum("ij,ij->i", U, U) / 2])
+        return np.concatenate([U, np.einsum("ij,ij->i", U, U)[:, None] / 2], axis=1)
 
     def tile(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
         left, right = A[:, -1].copy(), B[:, -1].copy()
-        if min(left.max(), right.max()) > 1e4:  # u.v would lose a short distance to rounding
+        if min(left.max(), right.max()) > FAR:
             from scipy.spatial.distance import cdist
 
             K = cdist(A[:, :-1], B[:, :-1], "sqeuclidean") / -2
             left[:], right[:] = 0, 0
         else:
             K = A[:, :-1] @ B[:, :-1].T
-        backend.gaussian_from_products(K, left, right)
+        backend.loops_for(K.size).gaussian_from_products(K, left, right)
         return K
 
     def diagonal(self, A: np.ndarray) -> np.ndarray:
         return np.ones(len(A))
+
+    def matrix(self, A: np.ndarray) -> np.ndarray:
+        from scipy.linalg.blas import dsyrk
+
+        halves = A[:, -1].copy()
+        if halves.max() > FAR or A.size * len(A) > 2e9:  # one long call could not be interrupted
+            return super().matrix(A)
+        K = dsyrk(1.0, A[:, :-1].T, trans=True).T
+        backend.loops_for(K.size).gaussian_from_triangle(K, halves)
+        return K
 
     def times_on_grid(
         self, xs: np.ndarray, ys: np.ndarray, B: np.ndarray, coef: np.ndarray
@@ -153,9 +164,16 @@ class Stored(Kernel):
     """A matrix that exists already. A point is a row number."""
 
     K: np.ndarray
+    use_numba: bool | None = None
 
     def tile(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
-        return self.K.take(A[:, None] * len(self.K) + B)
+        tile = np.empty((len(A), len(B)))
+        rows, columns = (np.ascontiguousarray(part, dtype=np.int64) for part in (A, B))
+        backend.loops_for(tile.size, self.use_numba).gather(self.K, rows, columns, tile)
+        return tile
+
+    def matrix(self, A: np.ndarray) -> np.ndarray:
+        return self.tile(A, A)
 
     def diagonal(self, A: np.ndarray) -> np.ndarray:
         return self.K[A, A]
@@ -169,8 +187,8 @@ class Gram:
     points: np.ndarray
 
     @classmethod
-    def of_matrix(cls, K: np.ndarray) -> "Gram":
-        gram = cls(Stored(K), np.arange(len(K)))
+    def of_matrix(cls, K: np.ndarray, use_numba: bool | None = None) -> "Gram":
+        gram = cls(Stored(K, use_numba), np.arange(len(K)))
         gram.matrix = K
         return gram
 
@@ -190,7 +208,7 @@ class Gram:
 
     def times(self, coef: np.ndarray) -> np.ndarray:
         """K @ coef, which needs only the columns where coef is not zero."""
-        used = np.flatnonzero(coef)
+        used = coef.nonzero()[0]
         if "matrix" in vars(self) and len(self) <= MOST_STORED:
             return coef[used] @ self.matrix[used]
         return self.kernel.times(self.points, self.points[used], coef[used])

@@ -20,10 +20,13 @@ STRIP = 2048
 class InteriorSolution(NamedTuple):
     alpha: np.ndarray
     w: np.ndarray
+    b: float
     steps: int
 
 
-def interior_point(X: np.ndarray, y: np.ndarray, C: float, max_steps: int) -> InteriorSolution:
+def interior_point(
+    X: np.ndarray, y: np.ndarray, C: float | np.ndarray, max_steps: int
+) -> InteriorSolution:
     """Nearly optimal w and alpha. The alphas that are heading for a bound are put on it."""
     n, d = X.shape
     rows = np.empty((d + 1, n))  # theta @ rows gives the functional margins, for theta = (w, b)
@@ -72,7 +75,7 @@ def interior_point(X: np.ndarray, y: np.ndarray, C: float, max_steps: int) -> In
 
     at_zero, at_C = alpha < surplus * alpha.max(), room < slack * C
     return InteriorSolution(
-        np.where(at_C, C, np.where(at_zero, 0, alpha.clip(0, C))), theta[:d], steps
+        np.where(at_C, C, np.where(at_zero, 0, alpha.clip(0, C))), theta[:d], theta[d], steps
     )
 
 

@@ -1,4 +1,4 @@
-"""The two inner loops, in NumPy. `compiled.py` has a faster twin of each."""
+"""The inner loops, in NumPy. `compiled.py` has a faster twin of each."""
 
 import numpy as np
 
@@ -39,3 +39,20 @@ def gaussian_from_products(products: np.ndarray, left: np.ndarray, right: np.nda
     products -= right
     np.clip(products, LOWEST_EXPONENT, 0, out=products)
     np.exp(products, out=products)
+
+
+def gaussian_from_triangle(K: np.ndarray, halves: np.ndarray) -> None:
+    """The same for a symmetric matrix of which only the lower triangle is filled in."""
+    for top in range(0, len(K), 64):
+        rows, bottom = slice(top, top + 64), top + 64
+        strip = K[rows, :bottom].copy()
+        gaussian_from_products(strip, halves[rows], halves[:bottom])
+        corner = np.tril(strip[:, top:])
+        strip[:, top:] = corner + np.tril(corner, -1).T
+        K[rows, :bottom], K[:bottom, rows] = strip, strip.T
+
+
+def gather(K: np.ndarray, rows: np.ndarray, columns: np.ndarray, out: np.ndarray) -> None:
+    """Copy the chosen rows and columns of K into `out`."""
+    for i, row in enumerate(rows):
+        K[row].take(columns, out=out[i], mode="clip")

@@ -8,7 +8,8 @@ import numpy as np
 from labsupport.solver.certificate import DualSolution, certify
 from labsupport.solver.chunking import MOST_SOLVED_WHOLE, ascend
 from labsupport.solver.gram import Gram, Linear
-from labsupport.solver.interior import MOST_FEATURES, interior_point
+from labsupport.solver.interior import MOST_FEATURES
+from labsupport.solver.screening import screened_interior_point
 from labsupport.solver.state import Settings, State
 from labsupport.solver.stiff import STIFF, certify_weights, principal_axes
 
@@ -49,7 +50,7 @@ def _from_inside(gram: Gram, state: State, settings: Settings, stiff: bool) -> M
     y, budget = state.y, settings.budget(len(gram))
     axes = principal_axes(gram.points) if stiff else np.eye(gram.points.shape[1])
     X = gram.points @ axes.T if stiff else gram.points
-    alpha, w, state.steps = interior_point(X, y, state.C, budget)
+    alpha, w, _, state.steps = screened_interior_point(X, y, state.C, budget)
     state.coef = state.rebalanced(alpha * y)
     if np.median(state.rounding(gram.diagonal)) < 1e-4:
         machine = _by_ascent(gram, replace(state.copy(), g=y - gram.times(state.coef)), settings)

@@ -24,12 +24,12 @@ def newton_seconds(free: int, moves: int) -> float:
 
 def newton_walk(K: np.ndarray, state: State, max_moves: int) -> int:
     """Improve the free vectors in place, and return the number of moves."""
-    free = np.flatnonzero(state.free)
+    free = state.free.nonzero()[0]
     if not 2 <= len(free) <= MOST_FREE:
         return 0
-    block = K[free[:, None], free]
+    block = K.take(free[:, None] * len(K) + free)
     part = state.subset(free)
-    g = part.g - part.g.mean()
+    g = part.g - part.g.sum() / len(free)
     # A move of more than 1e8 C would be cut short anyway, and would only magnify rounding.
     L = _cholesky(block, least_ridge=1e-8 * np.abs(g).max() / state.C)
     if L is None:
@@ -56,7 +56,7 @@ def newton_walk(K: np.ndarray, state: State, max_moves: int) -> int:
         constraint = np.zeros(len(free))
         constraint[first] = 1
 
-    moved = part.coef.clip(part.lower, part.upper)
+    moved = np.minimum(np.maximum(part.coef, part.lower), part.upper)
     change = moved - state.coef[free]
     if change @ (g - block @ change / 2) > 0:  # rounding can spoil a walk; keep only a gain
         state.coef[free] = moved
@@ -71,7 +71,8 @@ def _cholesky(block: np.ndarray, least_ridge: float) -> np.ndarray | None:
         return None
     sizes = np.maximum(diagonal, diagonal[diagonal > 0].min())
     for ridge in (4 * EPSILON * len(block), 1e-10, 1e-6):
-        nudged = block + np.diag(ridge * sizes + least_ridge)
+        nudged = block.copy()
+        nudged.flat[:: len(block) + 1] += ridge * sizes + least_ridge
         L, failed = dpotrf(nudged.T, lower=True, overwrite_a=True)
         if not failed:
             return L
@@ -79,6 +80,6 @@ def _cholesky(block: np.ndarray, least_ridge: float) -> np.ndarray | None:
 
 
 def _unit_part_outside(vector: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    for _ in range(2):  # the second pass removes what rounding left of the first
+    for _ in range(2 if len(basis) else 0):  # a second pass removes what rounding left
         vector = vector - (basis @ vector) @ basis
     return vector / np.sqrt(vector @ vector)

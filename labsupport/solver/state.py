@@ -4,7 +4,7 @@ It works with coef = alpha y. The box 0 <= alpha <= C becomes lower <= coef <= u
 balance becomes sum(coef) = 0, so that no step has to look at a label.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -55,7 +55,8 @@ class State:
         return self.up & self.low
 
     def copy(self) -> Self:
-        return replace(self, coef=self.coef.copy(), g=self.g.copy())
+        coef, g = self.coef.copy(), self.g.copy()
+        return type(self)(self.y, self.C, self.lower, self.upper, coef, g, self.steps)
 
     def subset(self, rows: np.ndarray) -> Self:
         """The problem of moving only these rows. The others still act on them through g."""

@@ -15,6 +15,7 @@ from sklearn.svm import SVC, LinearSVC
 from labsupport import SVM, grid_search, leave_one_out
 
 TOL = 1e-3
+CS, GAMMAS = np.logspace(-2, 4, 7), np.logspace(-5, 1, 7)
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Row:
     measured: str
     allowed: float = 1e-4
     lower_is_better: bool = False
+    uses_workers: bool = False
 
 
 def breast_cancer(scaled=True):
@@ -73,6 +75,8 @@ def linear_fit(X, y, C, liblinear=False):
     def prepare(Model):
         if liblinear and Model is SVC:
             return lambda: LinearSVC(C=C, loss="hinge", tol=TOL, random_state=0).fit(X, y)
+        if liblinear and Model is not SVM:
+            return None  # intelex has no LinearSVC
         return lambda: Model(kernel="linear", C=C, tol=TOL).fit(X, y)
 
     def primal_objective(model):
@@ -95,8 +99,7 @@ def fit_and_plot():
     return Row(prepare, np.ravel, "decision values", allowed=5e-3)
 
 
-def search(X, y):
-    Cs, gammas = np.logspace(-2, 4, 7), np.logspace(-5, 1, 7)
+def search(X, y, Cs=CS, gammas=GAMMAS):
     folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(X, y))
 
     def prepare(Model):
@@ -105,9 +108,12 @@ def search(X, y):
         peer = GridSearchCV(
             Model(tol=TOL), {"C": Cs, "gamma": gammas}, cv=folds, n_jobs=2, refit=False
         )
+        cross_val_predict(Model(), X[:100], y[:100], n_jobs=2)  # starts the workers, off the clock
         return lambda: peer.fit(X, y).cv_results_["mean_test_score"]
 
-    return Row(prepare, lambda scores: scores.max(), "best accuracy", allowed=2e-3)
+    return Row(
+        prepare, lambda scores: scores.max(), "best accuracy", allowed=2e-3, uses_workers=True
+    )
 
 
 def loo(X, y):

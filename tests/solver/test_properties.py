@@ -121,3 +121,15 @@ def test_more_free_vectors_than_a_working_set_holds(monkeypatch):
     solution = solve_dual(K, y, 10)
     assert np.count_nonzero((solution.alpha > 0) & (solution.alpha < 10)) > 60
     assert_optimal(K, y, 10, solution.alpha, K @ (solution.alpha * y) + solution.b, 1e-2)
+
+
+@pytest.mark.parametrize(("noise", "threshold"), [(0, 0), (1, 0), (1, 4.5), (100, 100)])
+def test_screening_many_rows_keeps_the_linear_optimum(noise, threshold):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(10_000, 3))
+    y = np.where(X[:, 0] + noise * rng.normal(size=len(X)) > threshold, 1, -1)
+    model = SVM(kernel="linear").fit(X, y)
+    w, dual_w = model.coef_[0], (model.alpha_ * y) @ X
+    primal = w @ w / 2 + np.maximum(1 - y * (X @ w + model.intercept_), 0).sum()
+    assert model.alpha_.min() >= 0 and model.alpha_.max() <= 1 and abs(model.alpha_ @ y) < 1e-8
+    assert model.alpha_.sum() - dual_w @ dual_w / 2 == pytest.approx(primal, rel=1e-6)

@@ -71,3 +71,17 @@ def test_the_compiled_exp_is_as_exact_as_numpys():
     expected, zeros = np.exp(exponents.clip(-100, 0)), np.zeros(exponents.size)
     compiled.gaussian_from_products(exponents, zeros[:1], zeros)
     np.testing.assert_allclose(exponents, expected, rtol=2e-14)
+
+
+@pytest.mark.parametrize("twin", ["loops", "compiled"])
+@pytest.mark.parametrize("n", [1, 9, 150])
+def test_both_twins_build_and_slice_the_gaussian_matrix(twin, n):
+    module = pytest.importorskip(f"labsupport.solver.{twin}", exc_type=ImportError)
+    U = np.random.default_rng(0).normal(size=(n, 3))
+    K = np.tril(U @ U.T)
+    module.gaussian_from_triangle(K, (U**2).sum(axis=1) / 2)
+    np.testing.assert_allclose(K, gaussian_kernel(U, U, 0.5), rtol=1e-12)
+    assert np.array_equal(K, K.T)
+    rows, columns, part = np.array([n - 1, 0]), np.array([0, n // 2, 0]), np.empty((2, 3))
+    module.gather(K, rows, columns, part)
+    assert np.array_equal(part, K[np.ix_(rows, columns)])
