@@ -2,17 +2,15 @@
 
 import math
 import re
-import warnings
 from dataclasses import dataclass
-from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 
 from labsupport.checks import Exercise
 from labsupport.classroom import ClassroomError
 from labsupport.classroom.choices import Choices
 from labsupport.classroom.editions import mark_for_grading
+from labsupport.classroom.files import read_notebook
 from labsupport.classroom.private_checks import load_checks
 from labsupport.exercises import find_exercise
 
@@ -61,7 +59,10 @@ def load_assignment(choices: Choices) -> Assignment:
                 "in a Python file, and give that file with --checks."
             ) from None
 
-    solution = _read(choices.notebook)
+    solution = read_notebook(choices.notebook)
+    solution.cells = [
+        cell for cell in solution.cells if GENERATED_TAG not in cell.metadata.get("tags", ())
+    ]
     stated = _take_stated_points(solution)
     mark_for_grading(solution, find)
     names = answer_names(solution, "code")
@@ -92,23 +93,6 @@ def answer_name(cell: NotebookNode) -> str | None:
 def answer_names(notebook: NotebookNode, cell_type: str) -> list[str]:
     cells = (cell for cell in notebook.cells if cell.cell_type == cell_type)
     return [name for name in map(answer_name, cells) if name]
-
-
-def _read(path: Path) -> NotebookNode:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of missing cell ids, which a release gives anew
-            notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-    except (ValueError, AttributeError, KeyError, TypeError, nbformat.ValidationError):
-        raise ClassroomError(
-            f"{path} is not a readable notebook. Give an .ipynb file as Jupyter saved it."
-        ) from None
-    notebook.cells = [
-        cell for cell in notebook.cells if GENERATED_TAG not in cell.metadata.get("tags", ())
-    ]
-    for cell in notebook.cells:
-        cell.source = cell.source.replace("\r\n", "\n")
-    return notebook
 
 
 def _take_stated_points(notebook: NotebookNode) -> dict[str, float]:

@@ -1,16 +1,15 @@
 """Write an assignment to a folder, without replacing anything that is there."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
-from labsupport.classroom import ClassroomError
 from labsupport.classroom.assignment import load_assignment
 from labsupport.classroom.choices import RECORD_SUFFIX, Choices, record_of
 from labsupport.classroom.editions import leaked_answers
+from labsupport.classroom.files import write_new
 from labsupport.classroom.grading.gradescope import autograder_zip
 from labsupport.classroom.grading.marking import Marker
 from labsupport.classroom.handout import hand_out, with_answers
@@ -46,7 +45,7 @@ def release(
             autograder_zip(assignment),
             "upload it to Gradescope; it has the answers: keep it private",
         )
-    _write_new({folder / file: content for file, (content, _) in files.items()})
+    write_new({folder / file: content for file, (content, _) in files.items()})
     for file, (_, purpose) in files.items():
         say(f"{folder / file}: {purpose}")
     for name in leaked:
@@ -55,17 +54,3 @@ def release(
 
 def _bytes(notebook: NotebookNode) -> bytes:
     return (nbformat.writes(notebook) + "\n").encode()
-
-
-def _write_new(files: dict[Path, bytes]) -> None:
-    missing = {path: content for path, content in files.items() if not os.path.lexists(path)}
-    for path, content in files.items():
-        if path not in missing and not (path.is_file() and path.read_bytes() == content):
-            raise ClassroomError(
-                f"{path} exists and differs, so nothing was written. "
-                "Move it away, or give another folder with --out."
-            )
-    for path, content in missing.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
-            file.write(content)

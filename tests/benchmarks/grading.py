@@ -97,7 +97,7 @@ def scale(scratch, sizes):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--compared", type=int, default=6, help="class size; 0 skips nbgrader")
+    parser.add_argument("--compared", type=int, default=4, help="class size; 0 skips nbgrader")
     parser.add_argument("--sizes", type=int, nargs="*", default=[30, 100, 300])
     options = parser.parse_args()
     if options.compared and not os.environ.get(with_nbgrader.VARIABLE):

@@ -93,10 +93,6 @@ def accidents(notes):
         "needed cell hangs": (needs_one("while ONE: ONE = 1"), []),
         "needed cell hogs": (needs_one(f"ONE = {HOG}"), []),
         "needed cell asks": (needs_one("import sys\nONE = input()\nONE = exit()"), []),
-        "many lines": (
-            Work().body(FIRST, "if len(y) == 3:", "    for i in range(200_000): print(i)", RIGHT),
-            [],
-        ),
         "long line": (Work().body(FIRST, "print('x' * 20_000_000)", RIGHT), []),
         "long line, wrong": (Work().body(FIRST, "print('x' * 20_000_000)", WRONG), [FIRST]),
         "raw output": (Work().body(FIRST, "import os", "os.write(1, b'{}\\n' * 99999)", RIGHT), []),
@@ -350,3 +346,10 @@ def test_an_answer_that_only_calls_a_library_is_told_so(tmp_path):
         assert (ran.rows[student][name], ran.rows[student]["total"]) == ("0", "5")
         page = (ran.folder / "feedback" / f"{student}.html").read_text(encoding="utf-8")
         assert "hands the job to" in page
+
+
+def test_a_flood_of_lines_costs_no_marks(tmp_path):
+    work = Work().body(FIRST, "for i in range(200_000): print(i)", RIGHT)
+    flags = ["--exercises", FIRST]
+    ran = grade(hand_in(tmp_path / "in", {"a.ipynb": work}), "02", tmp_path / "out", *flags)
+    assert ran.rows["a"][FIRST] == "1"

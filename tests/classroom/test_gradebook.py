@@ -31,7 +31,7 @@ Teilnehmer/in9,"Sam Lee",Abgegeben,{},"5,00",-
 """
 SEMICOLONS = """\
 Student;ID;Section;Lab 2 (12)
-Points Possible;;;5,00
+Mögliche Punkte;;;5,00
 Núñez, Zoë;7;A;{}
 Lee, Sam;8;A;{}
 Lee, Sam;9;A;{}"""
@@ -80,6 +80,13 @@ def test_another_maximum_is_pointed_out_or_scaled_to(tmp_path):
     assert filled(tmp_path, book, grades, 6, scale=True)[0] == MOODLE.format(2.5, "", "").encode()
 
 
+def test_a_missing_maximum_is_pointed_out(tmp_path):
+    book, grades = b"Student,ID,Lab (1)\nAl,7,", [grade_for("x", "Canvas", "7", 3)]
+    assert "gives no maximum" in filled(tmp_path, book, grades)[1]
+    with pytest.raises(ClassroomError, match="no maximum to scale to"):
+        filled(tmp_path, book, grades, scale=True)
+
+
 def test_files_named_by_hand_fill_only_a_row_that_is_certainly_theirs(tmp_path):
     names = ["zoë núñez", "Sam Lee", "nobody", "t@example.org"]
     grades = [grade_for(name, "", "", 4) for name in names]
@@ -97,6 +104,7 @@ def test_files_named_by_hand_fill_only_a_row_that_is_certainly_theirs(tmp_path):
     [
         (CANVAS, r"--column one of: 'Quiz \(11\)', 'Lab 2 \(12\)'"),
         ("Student,ID,Section\nAl,1,A", "has no assignment"),
+        ("ID,Name,Status,Note,Skala\nTeilnehmer1,Al,da,2,gut", "Which column"),
         ("name,mark\nAl,3", "neither a Canvas"),
         ("", "neither a Canvas"),
         ("PK\x03\x04\0\0", "not a CSV"),

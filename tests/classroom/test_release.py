@@ -2,14 +2,17 @@ import json
 import re
 
 import nbformat
+import numpy as np
 import pytest
 from nbformat import v4
 
+from labsupport.checks.result import describe
 from labsupport.classroom.assignment import answer_names, load_assignment
 from labsupport.classroom.choices import choose
 from labsupport.classroom.editions import leaked_answers
 from labsupport.classroom.withholding import withhold
 from labsupport.course import lesson_files, notebooks_folder
+from labsupport.exercises import lessons
 from tests.classroom.handing_in import Work, grade, hand_in, run
 
 LESSONS = [path.stem for path in lesson_files(notebooks_folder() / "solutions")]
@@ -57,6 +60,20 @@ def test_the_solutions_get_full_marks_and_the_untouched_lesson_none(lesson, tmp_
     assert (rows["untouched"]["status"], rows["untouched"]["total"]) == ("graded", "0")
     assert rows["solved"]["notes"] == rows["untouched"]["notes"] == ""
     assert {rows[other]["status"] for other in others} == {"ungradable"}
+
+
+@pytest.mark.parametrize(
+    "exercise", [item for lesson in lessons() for item in lesson.exercises], ids=lambda e: e.name
+)
+def test_another_seed_brings_inputs_that_check_has_not_shown(exercise):
+    def shown(value):
+        return value.random() if isinstance(value, np.random.Generator) else describe(value)
+
+    def inputs(seed):
+        cases = exercise.cases(np.random.default_rng(seed))
+        return {tuple(map(shown, case.values())) for case in cases}
+
+    assert inputs(2**40) - inputs(0)
 
 
 def test_hints_stay_unless_they_are_turned_off(tmp_path):

@@ -15,6 +15,7 @@ class Course:
         """`submissions` has a notebook for each student."""
         self.folder = folder
         files = {f"submitted/{who}/lab/lab.ipynb": work for who, work in submissions.items()}
+        files["nbgrader_config.py"] = b"c.Execute.timeout = 600"  # a busy machine is no failure
         hand_in(folder, {"source/lab/lab.ipynb": solution.read_bytes(), **files})
         self.run("generate_assignment", "lab")
 
@@ -24,6 +25,7 @@ class Course:
         environment = {
             **os.environ,
             "PATH": os.pathsep.join([str(program.parent), *os.get_exec_path()]),
+            "PYTHONDONTWRITEBYTECODE": "",  # or every kernel would compile its libraries anew
             "JUPYTER_PREFER_ENV_PATH": "1",
             "LABSUPPORT_PROGRESS": str(self.folder / "progress.jsonl"),
         }

@@ -66,7 +66,9 @@ class Gradebook:
                 cells[cell] = as_number(grade.total * factor).replace(".", self._decimal_sign())
         title = self._titles[self._column]
         say(f"Filled in {len(cells)} of {len(grades)} marks under {title!r} for {self._platform}.")
-        if maximum is not None and not self._scale and abs(maximum - out_of) > 0.005:
+        if maximum is None:
+            say(f"Warning: the file gives no maximum. Check that {title!r} is out of {out_of:g}.")
+        elif not self._scale and abs(maximum - out_of) > 0.005:
             say(
                 f"Warning: the marks are out of {out_of:g}, but {title!r} is out of {maximum:g}. "
                 "Add --scale to convert them."
@@ -98,8 +100,9 @@ class Gradebook:
                 f"{self.path} has no assignment. Make it in Canvas, and export the grades again."
             )
         self._column = self._pick(columns, wanted, columns[0] if len(columns) == 1 else None)
-        possible = [row for row in rows if "points possible" in (c.text.casefold() for c in row)]
-        self._maximum = text_at(possible[0], self._column) if possible else ""
+        # "Points Possible", in any language, is the row that has a number and no student's id.
+        unowned = (text_at(row, self._column) for row in rows if not text_at(row, id_column))
+        self._maximum = next((text for text in unowned if number_in(text) is not None), "")
         naming = [n for n, title in enumerate(titles) if re.fullmatch("student|(sis .*)?id", title)]
         for row in rows:
             if number := re.fullmatch(r"(\d+)([.,]0+)?", text_at(row, id_column)):
@@ -110,7 +113,8 @@ class Gradebook:
         titles = [title.casefold() for title in self._titles]
         id_column = titles.index("identifier") if "identifier" in titles else 0
         numbers = [_MOODLE_IDENTIFIER.fullmatch(text_at(row, id_column)) for row in rows]
-        if not (numbers and numbers[0] and sum(map(bool, titles)) >= 4):
+        starts_here = any(numbers if "identifier" in titles else numbers[:1])
+        if not starts_here or sum(map(bool, titles)) < 4:
             return False
         students = [(row, number[1]) for row, number in zip(rows, numbers, strict=True) if number]
         columns = list(range(len(titles)))
@@ -121,13 +125,15 @@ class Gradebook:
             if len(texts := {text_at(row, column) for row, _ in students}) == 1
             and number_in(texts.pop())
         ]
-        evident = maxima[0] - 1 if len(maxima) == 1 else None
+        before = [text_at(row, column - 1) or "0" for column in maxima for row, _ in students]
+        holds_marks = all(number_in(text) is not None for text in before)
+        evident = maxima[0] - 1 if len(maxima) == 1 and holds_marks else None
         self._platform = "Moodle"
         self._column = self._pick(
             columns, wanted, titles.index("grade") if "grade" in titles else evident
         )
         maximum = titles.index("maximum grade") if "maximum grade" in titles else self._column + 1
-        self._maximum = text_at(rows[0], maximum) if maximum in maxima else ""
+        self._maximum = text_at(students[0][0], maximum) if maximum in maxima else ""
         for row, number in students:
             self._index(row, number, columns[: self._column])
         return True
