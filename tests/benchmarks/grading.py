@@ -52,16 +52,17 @@ def a_class(size):
 
 
 def measured(**command):
-    """Seconds on the clock, and the peak memory in MB of the command and all its children."""
-    started, peak = time.perf_counter(), 0
+    """Seconds on the clock, and the peak memory in MB: with all children, and of the command."""
+    started, peak, own = time.perf_counter(), 0, 0
     process = psutil.Popen(**command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
+            own = max(own, process.memory_info().rss)
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
         time.sleep(0.05)
     assert process.returncode == 0, command["args"]
-    return time.perf_counter() - started, peak / 2**20
+    return time.perf_counter() - started, peak / 2**20, own / 2**20
 
 
 def ours(submissions, out, *flags):
@@ -74,31 +75,31 @@ def compare(scratch, size):
     assert run("release", LESSON, "--edition", "solution", "--out", scratch).code == 0
     solution = scratch / f"{LESSON}_solution.ipynb"
     course = with_nbgrader.Course(scratch / "course", solution, dict(a_class(size)))
-    theirs, _ = measured(**course.command("autograde", "lab"))
+    theirs, *_ = measured(**course.command("autograde", "lab"))
     marks = {student: score for student, (score, _) in course.marks().items()}
     print(f"{size} submissions\n  nbgrader autograde        {theirs:6.1f} s")
     for name, flags in (("", []), ("--jobs 1", ["--jobs", "1"])):
         out = scratch / f"compared{len(flags)}"
-        seconds, _ = ours(course.folder / "submitted", out, *flags)
+        seconds, *_ = ours(course.folder / "submitted", out, *flags)
         assert {who: float(row["total"]) for who, row in read_grades(out).items()} == marks
         print(f"  labsupport grade {name:9}{seconds:6.1f} s  {theirs / seconds:.1f}x, same marks")
 
 
 def scale(scratch, sizes):
-    print("submissions  seconds  each  peak MB")
+    print("submissions  seconds  each  peak MB  main MB")
     for size in sizes:
         folder, out = scratch / f"class{size}", scratch / f"marks{size}"
         for student, work in a_class(size):
             hand_in(folder, {f"{student}.ipynb": work})
-        seconds, megabytes = ours(folder, out)
+        seconds, peak, own = ours(folder, out)
         assert [row["status"] for row in read_grades(out).values()] == ["graded"] * size
-        print(f"{size:11} {seconds:8.1f} {seconds / size:5.2f} {megabytes:8.0f}", flush=True)
+        print(f"{size:11} {seconds:8.1f} {seconds / size:5.2f} {peak:8.0f} {own:8.0f}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--compared", type=int, default=4, help="class size; 0 skips nbgrader")
-    parser.add_argument("--sizes", type=int, nargs="*", default=[30, 100, 300])
+    parser.add_argument("--sizes", type=int, nargs="*", default=[30, 300])
     options = parser.parse_args()
     if options.compared and not os.environ.get(with_nbgrader.VARIABLE):
         parser.error(f"set {with_nbgrader.VARIABLE} to an nbgrader command, or pass --compared 0")
