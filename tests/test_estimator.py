@@ -281,3 +281,15 @@ def test_a_large_fit_never_holds_the_gram_matrix():
         tracemalloc.stop()
     assert accuracy > 0.95
     assert peak < 8 * len(X) ** 2 / 20
+
+
+def test_threads_do_not_change_the_scores(monkeypatch):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(2100, 5)), rng.integers(0, 2, 2100)
+    model, found = SVM().fit(X, y), []
+    for threads in ("1", "3"):
+        monkeypatch.setenv("OMP_NUM_THREADS", threads)
+        found.append(model.decision_function(X))
+    K = kernels.gaussian_kernel(X, model.support_vectors_, model.gamma_)
+    assert found[0] == pytest.approx(K @ model.dual_coef_[0] + model.intercept_, abs=1e-9)
+    assert found[1] == pytest.approx(found[0], abs=1e-12)

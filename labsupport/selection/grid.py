@@ -122,6 +122,9 @@ def _accuracies(
 def _solve_along(gram: Gram, y: np.ndarray, Cs: np.ndarray) -> list[State]:
     solved, state = {}, State.at_zero(y, Cs.min())
     for C in np.unique(Cs).tolist():
+        if solved and np.abs(state.coef).max() < state.C:  # C held nothing back, so nothing changes
+            solved[C] = state
+            continue
         solved[C] = state = with_larger_C(state, C)
         ascend(gram, state, ROUGH)
         # Certifying takes as long as an easy solve, so it is kept for the doubtful ones.

@@ -54,10 +54,13 @@ def _in_contention(state: State) -> np.ndarray:
 def _working_set(state: State, size: int) -> np.ndarray:
     """The points that most want to move, from UP and LOW in turn, and all free vectors that fit."""
     up, low = np.flatnonzero(state.up), np.flatnonzero(state.low)
-    rank = np.full(len(state.g), np.inf)
+    rank = np.full(len(state.g), 2 * len(state.g))
     rank[up[np.argsort(-state.g[up])]] = np.arange(len(up))
     low = low[np.argsort(state.g[low])]
     rank[low] = np.minimum(rank[low], np.arange(len(low)))
+    # The worst violators crowd together, and one step would satisfy many. So take every few.
+    stride = max(int(np.count_nonzero(state.up & (state.g > state.bias()))) // NEW_POINTS, 1)
+    rank[rank % stride > 0] += len(rank)
     if size < MOST_STORED:
         rank[state.free] = -1
     return np.sort(np.argpartition(rank, size)[:size])

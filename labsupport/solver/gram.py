@@ -9,9 +9,11 @@ import numpy as np
 
 from labsupport.solver import backend
 from labsupport.solver.kernels import LOWEST_EXPONENT
+from labsupport.solver.threads import side_by_side
 
 TILE_ROWS, TILE_COLUMNS = 128, 600  # small enough to stay in the processor's cache between passes
 FAR = 1e4  # past this |u|^2 / 2, rounding in u.v would hide the distance between neighbours
+WORTH_THREADS = 2_000_000  # kernel values
 MOST_STORED = 4000  # rows of a Gram matrix held whole: 128 MB
 
 
@@ -103,6 +105,14 @@ class Gaussian(Kernel):
         K = dsyrk(1.0, A[:, :-1].T, trans=True).T
         backend.loops_for(K.size).gaussian_from_triangle(K, halves)
         return K
+
+    def times(self, A: np.ndarray, B: np.ndarray, coef: np.ndarray) -> np.ndarray:
+        serial = super().times
+        if len(A) * len(B) < WORTH_THREADS:
+            return serial(A, B, coef)
+        backend.loops_for(len(A) * len(B))  # if Numba is due to load, not in a worker thread
+        parts = _slices(0, len(A), 2 * TILE_ROWS)
+        return np.concatenate(side_by_side(lambda rows: serial(A[rows], B, coef), parts))
 
     def times_on_grid(
         self, xs: np.ndarray, ys: np.ndarray, B: np.ndarray, coef: np.ndarray

@@ -75,7 +75,7 @@ def interior_point(
 
     at_zero, at_C = alpha < surplus * alpha.max(), room < slack * C
     return InteriorSolution(
-        np.where(at_C, C, np.where(at_zero, 0, alpha.clip(0, C))), theta[:d], theta[d], steps
+        np.where(at_C, C, np.where(at_zero, 0, alpha.clip(0, C))), theta[:d], float(theta[d]), steps
     )
 
 

@@ -1,16 +1,22 @@
-"""Keep the linear algebra library to one thread while the solver runs.
+"""How the solver uses the processor's cores.
 
-The solver makes many short calls. On a busy machine, such as a classroom's server, threads would
-spend most of each call waiting for one another.
+It makes many short linear algebra calls. On a busy machine, such as a classroom's server, the
+library's threads would spend most of each call waiting for one another, so it is kept to one.
+Only long jobs that split into independent parts get threads, and those are our own.
 """
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib import import_module
 from threading import Lock
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
+
+MOST_THREADS = 4
 
 _lock = Lock()
 _limit = ExitStack()
@@ -32,6 +38,19 @@ def one_thread() -> Iterator[None]:
             _users -= 1
             if _users == 0:
                 _limit.close()
+
+
+def side_by_side(job: Callable[[slice], np.ndarray], parts: list[slice]) -> list[np.ndarray]:
+    """The job's result for each part, in order. OMP_NUM_THREADS limits the threads."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    threads = min(MOST_THREADS, int(limit) if limit.isdecimal() else os.cpu_count() or 1)
+    if threads <= 1:
+        return [job(part) for part in parts]
+    pool = ThreadPoolExecutor(threads)
+    try:
+        return list(pool.map(job, parts))
+    finally:
+        pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the rest
 
 
 @cache

@@ -75,8 +75,8 @@ def linear_fit(X, y, C, liblinear=False):
     def prepare(Model):
         if liblinear and Model is SVC:
             return lambda: LinearSVC(C=C, loss="hinge", tol=TOL, random_state=0).fit(X, y)
-        if liblinear and Model is not SVM:
-            return None  # intelex has no LinearSVC
+        if Model not in (SVM, SVC):
+            return None  # intelex has no LinearSVC, and did not finish raw breast cancer
         return lambda: Model(kernel="linear", C=C, tol=TOL).fit(X, y)
 
     def primal_objective(model):
