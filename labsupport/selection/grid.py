@@ -120,7 +120,8 @@ def _accuracies(
 
 
 def _solve_along(gram: Gram, y: np.ndarray, Cs: np.ndarray) -> list[State]:
-    solved, state = {}, State.at_zero(y, Cs.min())
+    solved: dict[float, State] = {}
+    state = State.at_zero(y, Cs.min())
     for C in np.unique(Cs).tolist():
         if solved and np.abs(state.coef).max() < state.C:  # C held nothing back, so nothing changes
             solved[C] = state
