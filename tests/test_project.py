@@ -35,6 +35,7 @@ def test_conda_and_pip_install_the_same_packages():
     conda = yaml.safe_load((ROOT / "environment.yml").read_text(encoding="utf-8"))["dependencies"]
     from_pip = {requirement.split(";")[0] for requirement in project["dependencies"]}
     from_conda = {item.replace("-base", "") for item in conda if isinstance(item, str)}
+    from_conda |= set(conda[-1]["pip"]) - {"-e ."}
     assert from_conda == from_pip | {"pip", f"python{project['requires-python']}"}
 
 

@@ -17,6 +17,7 @@ import numpy as np
 from labsupport.checks.exercise import Case
 
 KEPT_PRINT_CHARACTERS = 1000
+_TICK_SECONDS = 0.1
 
 
 class OutOfTime(BaseException):
@@ -32,6 +33,7 @@ class Call:
     result: Any = None
     error: BaseException | None = None
     printed: str = ""
+    seconds: float = 0.0
     library_calls: list[str] = field(default_factory=list)
 
 
@@ -46,7 +48,7 @@ def call(answer: Callable[..., Any], case: Case, seconds: float, *, watch: bool 
             redirect_stdout(output),
             redirect_stderr(output),
             silence(),
-            _time_limit(seconds, finished),
+            _time_limit(record, seconds, finished),
         ):
             try:
                 if watch:
@@ -101,7 +103,7 @@ def _watcher(names: list[str]) -> Callable[[FrameType, str, Any], None]:
             name = f"{_module(frame)}.{frame.f_code.co_qualname}"
             if hasattr(wrapped, "__qualname__"):
                 name = dotted_name(wrapped)
-            if name not in names:
+            if name not in names and not _is_importing(frame):
                 names.append(name)
 
     return note
@@ -122,20 +124,34 @@ class _FirstCharacters(io.StringIO):
 
 
 @contextmanager
-def _time_limit(seconds: float, finished: threading.Event) -> Iterator[None]:
+def _time_limit(record: Call, seconds: float, finished: threading.Event) -> Iterator[None]:
     """Raise `OutOfTime` in this thread. Unlike SIGALRM, this also works on Windows."""
-    thread = ctypes.c_ulong(threading.get_ident())
+    thread = threading.get_ident()
 
-    def interrupt() -> None:
-        wait = seconds
-        while not finished.wait(wait):
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
-            wait = 0.1  # again and again, since a bare `except:` swallows it
+    def keep_time() -> None:
+        while not finished.wait(_TICK_SECONDS):
+            # An import may be slow, and a library that is cut off halfway can crash Python later.
+            if _is_importing(sys._current_frames().get(thread)):
+                continue
+            record.seconds += _TICK_SECONDS
+            if record.seconds >= seconds:  # at every tick, since a bare `except:` swallows it
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                    ctypes.c_ulong(thread), ctypes.py_object(OutOfTime)
+                )
 
-    timer = threading.Thread(target=interrupt, daemon=True)
+    timer = threading.Thread(target=keep_time, daemon=True)
     timer.start()
     try:
         yield
     finally:
         finished.set()
         timer.join()
+
+
+def _is_importing(frame: FrameType | None) -> bool:
+    """Whether the learner's function, which `call` has called, is inside an import."""
+    while frame is not None and frame.f_code is not call.__code__:
+        if frame.f_code.co_filename.startswith("<frozen importlib"):
+            return True
+        frame = frame.f_back
+    return False

@@ -21,7 +21,7 @@ class Wrong(Exception):
 class Mistake:
     """A known way to go wrong, and what to tell a learner who took it.
 
-    `like(**case)` computes what this mistake returns; it must match on every case.
+    `like(**case)` computes what this mistake returns; it must match on most cases.
     `when(result, **case)` recognizes it in one failed result, where it has no single form.
     A mistake with `when` is also asked about an exception, which is then the `result`.
     """

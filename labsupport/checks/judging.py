@@ -3,9 +3,9 @@
 import copy
 import inspect
 import linecache
-import time
 import traceback
 from collections.abc import Callable
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -30,9 +30,8 @@ def judge(exercise: Exercise, answer: Any, *, seed: int = 0, points: float | Non
     calls: list[Call] = []
     time_left = exercise.seconds
     for case in cases:
-        started = time.monotonic()
         calls.append(call(answer, case, time_left, watch=not calls))
-        time_left -= time.monotonic() - started
+        time_left -= calls[-1].seconds
         if calls[-1].error:
             break
 
@@ -51,7 +50,9 @@ def judge(exercise: Exercise, answer: Any, *, seed: int = 0, points: float | Non
             try:
                 _inspect(exercise, answer, record)
             except Wrong as wrong:
-                mistake = _known_mistake(exercise, calls, record)
+                # Known mistakes are recognized from the arguments, so those must be intact.
+                intact = not changed_argument(record)
+                mistake = _known_mistake(exercise, calls, record) if intact else None
                 return verdict(
                     "failed",
                     mistake.advice if mistake else str(wrong),
@@ -73,7 +74,7 @@ def _inspect(exercise: Exercise, answer: Any, record: Call) -> None:
     if name := changed_argument(record):
         raise Wrong(
             f"Your function changed its argument `{name}`, which the caller still needs. "
-            f"Work on a copy: `{name} = {name}.copy()`."
+            f"Work on a copy: `{name} = {name}.copy()`. A slice of an array is no copy."
         )
     result = record.result
     if not exercise.free_form:
@@ -153,10 +154,11 @@ def _known_mistake(exercise: Exercise, calls: list[Call], failed: Call) -> Mista
     returned = [record for record in calls if not record.error]
 
     def imitates(like: Callable[..., Any]) -> bool:
-        return not failed.error and all(
-            agree(record.result, like(**copy.deepcopy(record.case)), exercise.tolerance)
-            for record in returned
-        )
+        def matches(record: Call) -> bool:
+            return agree(record.result, like(**copy.deepcopy(record.case)), exercise.tolerance)
+
+        # One match may be chance. But a second, smaller slip must not hide the first.
+        return not failed.error and matches(failed) and fmean(map(matches, returned)) >= 0.75
 
     for mistake in exercise.mistakes:
         try:

@@ -147,6 +147,11 @@ CANONICAL_HYPERPLANE = Exercise(
             like=_divided_by(lambda w, b, X, y: float(norm(w))),
         ),
         Mistake(
+            "least score used",
+            "You divided by the least score. Multiply the scores by the labels first.",
+            like=_divided_by(lambda w, b, X, y: (X @ w + b).min()),
+        ),
+        Mistake(
             "multiplied",
             "You multiplied by the least margin. To turn it into 1, divide by it.",
             like=_divided_by(lambda w, b, X, y: 1 / _least(w, b, X, y)),
@@ -155,7 +160,7 @@ CANONICAL_HYPERPLANE = Exercise(
     hints=(
         "If w and b are both divided by 4, what happens to every functional margin?",
         "Find the least functional margin, and divide by exactly that.",
-        "With `least = functional_margin(w, b, X, y).min()`, return w and b, each divided by it.",
+        "With `least = min(functional_margin(w, b, X, y))`, return w and b, each divided by it.",
     ),
 )
 

@@ -170,6 +170,13 @@ HARD_MARGIN_BIAS = Exercise(
                 agree(result, value) for value in _with_mean((y - K @ alpha)[alpha > 0])
             ),
         ),
+        Mistake(
+            "1 in place of the label",
+            "A support vector's score equals its label, which may be -1. Use y, not 1.",
+            when=lambda result, alpha, K, y: any(
+                agree(result, value) for value in _with_mean((1 - K @ (alpha * y))[alpha > 0])
+            ),
+        ),
     ),
     hints=(
         "A support vector's score equals its label. Solve that equation for b.",
@@ -251,9 +258,13 @@ def _updated(alpha: Array, K: Array, y: Array, i: int, j: int) -> Array:
 
 
 def _pairs(rng: np.random.Generator) -> Iterator[Case]:
-    """Each pair of labels, opposite ones first: unclipped, stopped by j, and stopped by i."""
-    labels = ((1, -1), (-1, 1), (1, 1), (-1, -1))
-    for (y_i, y_j), blocker in itertools.product(labels, (None, 1, 0)):
+    """Each pair of labels, opposite ones first, with each list of the limits that t would pass."""
+    one_limit: tuple[list[str], ...] = ([], ["j"], ["i"])
+    kinds = (
+        *itertools.product([(1, -1), (-1, 1)], (*one_limit, ["i", "j"], ["j", "i"])),
+        *itertools.product([(1, 1), (-1, -1)], one_limit),
+    )
+    for (y_i, y_j), limits in kinds:
         while True:
             alpha, X, y = _balanced(rng, 4, 2)
             i, j = map(int, rng.permutation(4)[:2])
@@ -261,9 +272,9 @@ def _pairs(rng: np.random.Generator) -> Iterator[Case]:
                 continue
             case: Case = {"alpha": alpha, "K": X @ X.T, "y": y, "i": i, "j": j}
             free = _unclipped(**case)
-            negative = (free[[i, j]] < 0).tolist()
+            passed = sorted((n for n in "ij" if free[case[n]] < 0), key=lambda n: alpha[case[n]])
             is_clear = np.abs(free).min() > 0.01 and np.abs(free - alpha).max() > 0.01
-            if is_clear and negative == [blocker == 0, blocker == 1]:
+            if is_clear and passed == limits and alpha[i] != alpha[j]:
                 yield case
                 break
 
@@ -300,7 +311,7 @@ PAIR_UPDATE = Exercise(
         Mistake(
             "not clipped",
             "You took the full step, and an alpha went below 0. Limit t so that both stay at 0 "
-            "or above.",
+            "or above. The limits depend on the two labels: see the table.",
             when=lambda result, **case: agree(result, _unclipped(**case)),
         ),
         Mistake(
@@ -308,6 +319,12 @@ PAIR_UPDATE = Exercise(
             "One alpha stopped at 0, but its partner took the full step, so the balance is lost. "
             "Clip t first, and then move both by the clipped t.",
             when=lambda result, **case: agree(result, np.maximum(_unclipped(**case), 0)),
+        ),
+        Mistake(
+            "only one limit applied",
+            "One alpha stopped at 0, but the other went below it. A step can pass both limits, so "
+            "apply both: two `if`s, not `if` and `elif`.",
+            when=lambda result, y, **_: min(result) < -1e-9 and abs(np.dot(result, y)) < 1e-9,
         ),
         Mistake(
             "one alpha moved alone",

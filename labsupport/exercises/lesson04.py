@@ -241,7 +241,8 @@ GAUSSIAN_KERNEL = Exercise(
         Mistake(
             "not 1 for equal points",
             "X[0] and Z[0] are the same point, so their similarity should be exp(0) = 1. The "
-            "exponent has to come from the difference x - z, and from nothing else.",
+            "exponent has to come from the difference x - z alone, with its squares added up "
+            "over the features: the last axis.",
             when=lambda result, X, Z, gamma: (
                 np.array_equal(X[0], Z[0]) and abs(result[0][0] - 1) > 1e-6
             ),
@@ -359,7 +360,8 @@ IS_VALID_GRAM = Exercise(
         Mistake(
             "entries tested in place of eigenvalues",
             "The signs of the entries decide nothing: an inner product can be negative, and a "
-            "matrix of positive entries can be invalid. Test the eigenvalues.",
+            "matrix of positive entries can be invalid. Compare the least eigenvalue, `.min()`, "
+            "with -1e-8; `.all()` would turn the eigenvalues into one truth value first.",
             when=_went_by_entries,
         ),
         Mistake(

@@ -304,6 +304,11 @@ def _separable_sets(rng: np.random.Generator) -> Iterator[Case]:
     yield _to_solve([(5, 0), (6, 4), (0, 0), (6, 6), (4, 1)], [-1, 1, -1, 1, 1], 4)
     # Sorted by class, with a last example that the others' line gets right, but narrowly.
     yield _to_solve([(0, 0), (1, 1), (0, 3), (2, 0), (8, 2), (9, 5), (6, 1)], [-1] * 4 + [1] * 3, 4)
+    # From either usual start, row 0 ends up as the only violator, which `.any()` overlooks.
+    yield _to_solve([(0, 0), (5, 0), (6, 4), (6, 6), (4, 1)], [-1, -1, 1, 1, 1], 4)
+    yield _to_solve(
+        [(7, 6), (3, 8), (5, 7), (0, 1), (4, 6), (8, 0), (7, 3)], [1, 1, 1, -1, 1, -1, -1], 4
+    )
     for n, d, size in ((20, 2, 4), (20, 2, 7), (24, 4, 6), (26, 6, 8)):
         # Two long clouds close together: the line swings, and discarded examples matter again.
         y = rng.permutation(np.resize([-1, 1], n))
@@ -407,7 +412,8 @@ INCREMENTAL_SVM = Exercise(
         Mistake(
             "no recheck",
             "An example that you discarded violates your final margin. Look for violators among "
-            "all the examples, the discarded ones too, and go on until there is none.",
+            "all the examples, the discarded ones too, and go on until there is none. "
+            "Count them with `len`: `.any()` overlooks row 0.",
             when=_never_rechecked,
         ),
         Mistake(

@@ -46,6 +46,12 @@ LOGISTIC_COST = Exercise(
             when=lambda result, z, y: agree(result, _logistic(z, 1 - y)),
         ),
         Mistake(
+            "labels taken for signs",
+            "You multiplied the score by y, but here y is 0 or 1. Let it choose between the "
+            "exponents -z and +z.",
+            when=lambda result, z, y: agree(result, np.logaddexp(0, -y * z)),
+        ),
+        Mistake(
             "labels ignored",
             "Every example is charged as if its label were 1. For y = 0 the exponent is +z.",
             when=lambda result, z, y: agree(result, _logistic(z, np.ones_like(y))),
@@ -179,6 +185,12 @@ SVM_COST = Exercise(
     cases=_thetas_and_examples,
     expected=_cost,
     mistakes=(
+        Mistake(
+            "theta[0] multiplied with X",
+            "The shapes do not fit: theta has one entry more than X has columns. The scores are "
+            "`theta[0] + X @ theta[1:]`.",
+            when=lambda result, **_: isinstance(result, ValueError) and "matmul" in str(result),
+        ),
         Mistake(
             "1/m kept",
             "You divided by the number of examples. The SVM drops the 1/m: A is a sum, not a mean.",

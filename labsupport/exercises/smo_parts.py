@@ -7,6 +7,7 @@ import numpy as np
 from numpy import ndarray as Array
 
 from labsupport.checks import Exercise, Mistake, Wrong, agree
+from labsupport.checks.calling import OutOfTime
 from labsupport.checks.comparing import conform
 from labsupport.exercises import smo_problems
 from labsupport.exercises.smo_problems import AT_BOUND, optimum
@@ -85,6 +86,11 @@ UP_AND_LOW = Exercise(
     cases=smo_problems.alphas_in_the_box,
     expected=_up_and_low,
     mistakes=(
+        Mistake(
+            "tolerance not scaled",
+            "Your allowance is 1e-9 whatever C is. Rounding grows with C, so use 1e-9 * C.",
+            like=lambda alpha, y, C: _up_and_low(alpha, y, C, hair=AT_BOUND / C),
+        ),
         *_mistaken_sets(lambda sets, **case: sets(**case)),
         Mistake(
             "indices returned",
@@ -344,6 +350,13 @@ SMO = Exercise(
     expected=_solved,
     judge=_judge_solution,
     mistakes=(
+        Mistake(
+            "never ends",
+            "Your loop was still running when its time was up. Check that i and j are positions in "
+            "the whole array and not in `g[up]`, that g is computed afresh in each round, and that "
+            "you keep the new alpha.",
+            when=lambda result, **_: isinstance(result, OutOfTime),
+        ),
         Mistake(
             "never moved",
             "Alpha is still all zeros. `boxed_pair_update` returns a new array, so keep it: "

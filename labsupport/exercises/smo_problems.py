@@ -62,6 +62,8 @@ def alphas_in_the_box(rng: np.random.Generator) -> Iterator[Case]:
     case = {"alpha": _balanced(rng, y, 0.4), "y": y, "C": 0.4}
     yield case
     yield _with_crumbs(case)
+    # Crumbs that are large in themselves, and small only beside C.
+    yield _with_crumbs({"alpha": _balanced(rng, y, 1e6), "y": y, "C": 1e6})
 
 
 def optimal_alphas(rng: np.random.Generator) -> Iterator[Case]:
@@ -113,5 +115,7 @@ def whole_problems(rng: np.random.Generator) -> Iterator[Case]:
     row = np.arange(6.0)[:, None]
     K, y = gaussian_kernel(row, row, 0.8), np.array([1, -1, -1, 1, -1, 1])
     yield {"K": K, "y": y, "C": 5.0, "tol": 1e-6}
+    # With a wider kernel the creeping takes hundreds of steps, so a fixed count shows too.
+    yield {"K": gaussian_kernel(row, row, 0.3), "y": y, "C": 100.0, "tol": 1e-6}
     yield {**_overlapping(rng, 10, linear=True), "C": 0.3, "tol": 1e-3}
     yield {**_overlapping(rng, 20), "C": 1.0, "tol": 1e-3}

@@ -83,7 +83,7 @@ def shared_canvas(notebook):
 def canvas(shared_canvas):
     shared_canvas.press("Reset")
     shared_canvas.press("Add y = −1")
-    shared_canvas.shows("Margin width", "2")
+    shared_canvas.shows("Band width", "2")
     shared_canvas.shows("Support vectors", "2 of 4")
     return shared_canvas
 
@@ -94,7 +94,7 @@ def test_the_model_follows_a_drag_and_one_undo_takes_it_back(canvas):
     canvas.mouse.move(*canvas.at(1, 0))
     canvas.mouse.down()
     canvas.mouse.move(*canvas.at(0.25, 0), steps=5)
-    canvas.shows("Margin width", re.compile(r"^1\.2[456]$"))  # while the button is still down
+    canvas.shows("Band width", re.compile(r"^1\.2[456]$"))  # while the button is still down
     canvas.mouse.up()
     assert boundary.get_attribute("d") != before
     points, w = canvas.notebook.evaluate("[p.X.tolist(), p.model.coef_[0].tolist()]")
@@ -138,7 +138,7 @@ def test_the_keyboard_does_it_all_and_leaves_the_notebook_alone(canvas):
     assert np.allclose(canvas.notebook.evaluate("p.X.tolist()"), moved)
     for _ in range(5):
         page.keyboard.press("Control+z")
-    canvas.shows("Margin width", "2")
+    canvas.shows("Band width", "2")
     expect(page.locator(".jp-Notebook .jp-Cell")).to_have_count(1 + len(CELLS))
 
 

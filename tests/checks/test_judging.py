@@ -111,6 +111,18 @@ def test_an_endless_loop_is_stopped():
     assert "still running after 0.1 seconds" in result.message
 
 
+def test_a_slow_import_is_neither_timed_nor_cut_off(tmp_path, monkeypatch):
+    (tmp_path / "slow_library.py").write_text("import time\nfor _ in range(40): time.sleep(0.02)")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def answer(*case):
+        import slow_library  # noqa: F401
+
+        return right(*case)
+
+    assert judge(dataclasses.replace(find_exercise(NAME), seconds=0.4), answer).status == "passed"
+
+
 def test_the_learner_can_still_interrupt():
     def interrupted(*case):
         raise KeyboardInterrupt

@@ -126,6 +126,14 @@ def _(*sets):
     return [(X - sets[0].mean()) / sets[0].std() for X in sets]
 
 
+@wrong("standardize", says="changed its argument `X_train`")
+def _(X_train, X_other):
+    mean, deviation = X_train.mean(0), X_train.std(0)
+    X_train -= mean
+    X_train /= deviation
+    return X_train, X_other
+
+
 @wrong("standardize", "zero deviation")
 def _(*sets):
     return [(X - sets[0].mean(0)) / sets[0].std(0) for X in sets]

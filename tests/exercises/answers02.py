@@ -135,3 +135,8 @@ def _(center, a, c):
 def _(center, a, c):
     lam = best(center, a, c)[1]
     return center + lam * a / 2, lam
+
+
+@wrong("canonical_hyperplane", "least score used")
+def _(w, b, X, y):
+    return w / min(X @ w + b), b / min(X @ w + b)

@@ -85,3 +85,18 @@ wrong("pair_update", "same-label case")(
     lambda a, K, y, i, j: platt(a, K, y, i, j, (max(0, a[j] - a[i]), np.inf))
 )
 wrong("pair_update", says="this pair can reach")(lambda alpha, K, y, i, j: alpha.copy())
+wrong("hard_margin_bias", "1 in place of the label")(
+    lambda a, K, y: np.mean((1 - K @ (a * y))[a > 0])
+)
+
+
+@wrong("pair_update", "only one limit applied")
+def _(alpha, K, y, i, j):
+    g, new = y - K @ (alpha * y), alpha.copy()
+    t = (g[i] - g[j]) / (K[i, i] + K[j, j] - 2 * K[i, j])
+    if alpha[i] + y[i] * t < 0:
+        t = -alpha[i] * y[i]
+    elif alpha[j] - y[j] * t < 0:
+        t = alpha[j] * y[j]
+    new[[i, j]] += y[i] * t, -y[j] * t
+    return new

@@ -4,6 +4,7 @@ import numpy as np
 from sklearn.svm import SVC
 
 from labsupport import solve_dual
+from labsupport.checks.calling import OutOfTime
 from tests.exercises.answers import right, wrong
 
 
@@ -243,6 +244,20 @@ def platt(K, y, C, tol):
 
 
 wrong("smo", "never moved")(solver(worst_pair, lambda alpha, *_: alpha, most_steps=5))
+wrong("smo", "stopping early")(solver(worst_pair, most_steps=100))
+
+
+@wrong("smo", "never ends")
+def _(K, y, C, tol):
+    raise OutOfTime  # as the time limit would, without the wait
+
+
+@wrong("up_and_low", "tolerance not scaled")
+def _(alpha, y, C):
+    grow, shrink = alpha < C - 1e-9, alpha > 1e-9
+    return np.where(y > 0, grow, shrink), np.where(y > 0, shrink, grow)
+
+
 wrong("smo", "stopping early")(solver(worst_pair, most_steps=10))
 wrong("smo", "stopping early")(lambda K, y, C, tol: smo(K, y, C, 1e-3))
 wrong("smo", "balance lost")(solver(worst_pair, start=0.5))

@@ -170,6 +170,20 @@ wrong("incremental_svm", "no recheck")(
 wrong("incremental_svm", "local indices used as global")(
     loop(keep=lambda S, alpha: np.flatnonzero(alpha > 0))
 )
+
+
+@wrong("incremental_svm", "no recheck")
+def _(X, y, size, solve, tol):
+    S = np.array([y.argmax(), y.argmin()])
+    while True:
+        alpha, b = solve(X[S], y[S])
+        w = (alpha * y[S]) @ X[S]
+        violators = np.flatnonzero(y * (X @ w + b) < 1 - tol)
+        if not violators.any():
+            return w, b
+        S = np.concatenate([S[alpha > 0], violators])[:size]
+
+
 wrong("incremental_svm", "a one-class set")(loop(start=lambda y, size: np.arange(size)))
 wrong("incremental_svm", "set too large")(loop(room=lambda size, kept: size))
 wrong("incremental_svm", "set too large")(lambda X, y, size, solve, tol: solve(X, y))

@@ -39,7 +39,6 @@ wrong("logistic_cost", "labels swapped")(lambda z, y: logistic(-z, y))
 wrong("logistic_cost", "labels ignored")(lambda z, y: np.logaddexp(0, -z))
 wrong("logistic_cost", "sign")(lambda z, y: -logistic(z, y))
 wrong("logistic_cost", "added up")(lambda z, y: logistic(z, y).mean())
-wrong("logistic_cost", says="not the expected")(lambda z, y: np.logaddexp(0, -y * z))
 
 
 @right("cost1")
@@ -174,3 +173,7 @@ wrong("landmark_features", says="hands the job")(lambda X, L, s: gaussian_kernel
 @wrong("landmark_features", "column of ones")
 def _(X, landmarks, sigma):
     return np.column_stack([np.ones(len(X)), features(X, landmarks, sigma)])
+
+
+wrong("logistic_cost", "labels taken for signs")(lambda z, y: np.logaddexp(0, -y * z))
+wrong("svm_cost", "theta[0] multiplied with X")(lambda theta, X, y, C: np.sum(X @ theta))

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import matplotlib
 import matplotlib.pyplot as plt
+import numpy as np
 
 from labsupport.classroom.source import read_source
 from labsupport.course import lesson_files, notebooks_folder, pick_lesson
@@ -23,26 +24,43 @@ class RanLesson(SimpleNamespace):
         assert " ".join(phrase.split()) in self.prose_, f"the lesson does not say {phrase!r}"
 
 
+def as_lists(value):
+    if isinstance(value, tuple | list):
+        return type(value)(map(as_lists, value))
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+def returning_lists(answer):
+    return functools.wraps(answer)(lambda *args, **named: as_lists(answer(*args, **named)))
+
+
 @functools.cache
 def run_lesson(number):
-    """`shown_` lists the values of the cells' last expressions, and `printed_` is all output."""
+    """`shown_` lists the values of the cells' last expressions, and `printed_` is all output.
+
+    The checks accept lists for arrays, so the other cells must too: here they get nothing else.
+    """
     matplotlib.use("module://tests.lessons.closing_backend")
     notebook = read_source(pick_lesson(number, SOURCES))
     variables, shown, printed = {"__name__": "lesson"}, [], io.StringIO()
+    answers = {}
     with redirect_stdout(printed):
-        for cell in notebook.cells:
-            if cell.cell_type == "code":
-                tree = ast.parse(cell.source)
-                last = (
-                    tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
-                )
-                exec(compile(tree, cell.id, "exec"), variables)
-                if last:
-                    shown.append(
-                        eval(compile(ast.Expression(last.value), cell.id, "eval"), variables)
-                    )
+        for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+            if cell.metadata.get("nbgrader", {}).get("solution"):
+                exec(cell.source, scope := variables | answers)
+                answers[cell.id] = scope[cell.id]
+                variables[cell.id] = returning_lists(scope[cell.id])
+                continue
+            tree = ast.parse(cell.source)
+            last = tree.body.pop() if isinstance(tree.body[-1], ast.Expr) else None
+            exec(compile(tree, cell.id, "exec"), variables)
+            if last:
+                shown.append(eval(compile(ast.Expression(last.value), cell.id, "eval"), variables))
     plt.close("all")
     prose = " ".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     return RanLesson(
-        **variables, prose_=" ".join(prose.split()), shown_=shown, printed_=printed.getvalue()
+        **variables | answers,
+        prose_=" ".join(prose.split()),
+        shown_=shown,
+        printed_=printed.getvalue(),
     )

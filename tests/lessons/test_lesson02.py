@@ -24,7 +24,7 @@ def test_three_lines_separate_and_only_a_calls_the_new_point_positive(lesson):
 def test_the_margins_in_the_prose(lesson):
     least = (lesson.y * lesson.scores).min()
     lesson.says(f"grows from {least:.0f} to {10 * least:.0f}")
-    lesson.says(f"here {lesson.distances.min():.1f}")
+    lesson.says(f"here {min(lesson.distances):.1f}")
     best = SVM(kernel="linear", C=np.inf, tol=1e-9).fit(lesson.X, lesson.y)
     margin = 1 / np.linalg.norm(best.coef_)
     lesson.says(f"The best margin is {margin:.2f}, and that line is line B")
