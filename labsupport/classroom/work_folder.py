@@ -1,7 +1,9 @@
 """Give the learner a copy of the lessons, and open it in JupyterLab."""
 
 import os
+import subprocess
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +50,9 @@ def launch(folder: Path, jupyter_flags: list[str]) -> None:
     # Kernels and terminals then find this environment first, even if it was never activated.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
+    # Numba's first compile takes seconds. Done now, it is cached before a lesson needs it.
+    compile_solver = [sys.executable, "-c", "from labsupport.solver import warm_up; warm_up()"]
+    threading.Thread(target=subprocess.run, args=[compile_solver], daemon=True).start()
     opening = ["--LabApp.default_url", f"/lab/tree/{first}"]
     saving = ["--ContentsManager.pre_save_hook", f"{__name__}.before_saving"]
     LabApp.launch_instance([*opening, *saving, *jupyter_flags])

@@ -193,8 +193,8 @@ CROSS_VAL_SCORES = Exercise(
     shortcuts=("sklearn.model_selection",),
     hints=(
         "Start with `for train, validation in folds:`. `X[train]` picks out those rows.",
-        "In each round, make a model, fit it on the training rows, and predict the validation rows.",
-        "A round's score is `np.mean(model.predict(X[validation]) == y[validation])`. Collect them.",
+        "In each round, fit a new model on the training rows, and predict the validation rows.",
+        "A round's score is `np.mean(model.predict(X[validation]) == y[validation])`.",
     ),
 )
 
@@ -341,7 +341,7 @@ SELECT_HYPERPARAMETER = Exercise(
     shortcuts=("sklearn.model_selection",),
     hints=(
         "You need one number for each value: the mean of its cross-validation scores.",
-        "`cross_val_scores` wants a function with no arguments. `lambda: make_model(value)` is one.",
+        "`cross_val_scores` wants a function of no arguments, such as `lambda: make_model(value)`.",
         "Collect the means in a list, and return `values[np.argmax(means)]`.",
     ),
 )

@@ -101,7 +101,7 @@ WEIGHTS_FROM_ALPHA = Exercise(
         ),
         Mistake(
             "summed over everything",
-            "You summed all the entries into one number. Sum down the examples only, with `axis=0`.",
+            "You summed everything into one number. Sum down the examples only, with `axis=0`.",
             like=lambda alpha, X, y: np.sum((alpha * y) @ X),
         ),
         Mistake(
@@ -155,7 +155,7 @@ HARD_MARGIN_BIAS = Exercise(
         ),
         Mistake(
             "first point used",
-            "You used the first point, which need not be a support vector. Pick one with alpha > 0.",
+            "You used the first point, which need not be a support vector. Use one with alpha > 0.",
             like=lambda **case: _biases(**case)[0],
         ),
         Mistake(
@@ -374,7 +374,7 @@ QUESTIONS = (
         (
             Option(
                 "A point with α > 0 lies on the edge of the band.",
-                "That is complementary slackness: if α is not 0, the constraint has no room to spare.",
+                "By complementary slackness, a constraint whose α is not 0 has no room to spare.",
                 right=True,
             ),
             Option(

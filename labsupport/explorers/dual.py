@@ -27,7 +27,8 @@ def move_the_last_point(X: np.ndarray, y: np.ndarray) -> Explorer:
         multipliers(ax, moved, found.alpha.round(9))
         plots.label_points(ax, moved, [f"{a:.2f}" for a in found.alpha], offset=(0, 15))
         role = "holds the band" if found.alpha[-1] > 1e-9 else "plays no part"
-        return f"Each number is an α. The moving point {role}. The margin is {1 / np.linalg.norm(w):.2f}."
+        margin = 1 / np.linalg.norm(w)
+        return f"Each number is an α. The moving point {role}. The margin is {margin:.2f}."
 
     places = np.arange(2, 17) / 4
     controls = {

@@ -128,7 +128,7 @@ def _parts(X: list[Point], y: list[int], band: Band, alpha: list[Fraction]) -> t
         Slip("sign", -band.b, "The sign is wrong. For a support vector, b = y - w.x."),
         Slip("label missing", band.b - y[2], "That puts example 3 on the line. Use b = y - w.x."),
         *(
-            Slip("not a support vector", value, "Only a support vector gives b: one has alpha = 0.")
+            Slip("not a support vector", value, "You used a point with alpha = 0. Use the others.")
             for value in (*g, Fraction(sum(g), 3))
         ),
     ]

@@ -92,7 +92,7 @@ class Part:
     def _mark_entries(self, readings: list[_Reading | None], answer: list[Any]) -> Mark:
         filled = [(k, r) for k, r in enumerate(readings) if r is not None]
         if all(reading.is_near(answer[k]) for k, reading in filled):
-            advice = "Nearly. Give the fraction, or round to three decimals."
+            advice = "Nearly. Give the fraction, or keep more decimals."
             return Mark("wrong", advice, "rounded too far")
         right = [str(k + 1) for k, reading in filled if reading.means(answer[k])]
         start = f"Right only in place {' and '.join(right)}. " if right else ""

@@ -123,7 +123,7 @@ def test_the_neighbour_rule_breaks_mercers_condition(lesson):
     lesson.says(f"The sum is ${lesson.v @ lesson.K @ lesson.v:.0f}$")
     assert not lesson.is_valid_gram(lesson.K)
     assert lesson.is_valid_gram(lesson.neighbour_rule(5 * lesson.three, 5 * lesson.three))
-    verdicts = [lesson.is_valid_gram(gram) for gram in lesson.grams.values()]
+    verdicts = [lesson.is_valid_gram(np.array(gram)) for gram in lesson.grams.values()]
     assert verdicts == [True, True, True, False, False]
 
 

@@ -1,4 +1,4 @@
-"""How tall things are, in pixels, on a 1280 x 720 slide. A browser test holds these to the truth."""
+"""Estimated heights, in pixels, on a 1280 x 720 slide. A browser test checks that slides fit."""
 
 import base64
 import math

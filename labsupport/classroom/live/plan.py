@@ -13,7 +13,8 @@ _STYLE = """
 body { font: 8.5pt/1.25 sans-serif; max-width: 190mm; margin: 0 auto; }
 h1 { font-size: 14pt; margin: 4pt 0; }
 table { border-collapse: collapse; width: 100%; }
-th, td { border-top: 1px solid #999; padding: 3pt 5pt 1pt 0; text-align: left; vertical-align: top; }
+th, td { border-top: 1px solid #999; padding: 3pt 5pt 1pt 0; }
+th, td { text-align: left; vertical-align: top; }
 p { margin: 0 0 3pt; }
 """
 _COLUMNS = ("Minutes", "Section", "Type", "Ask", "Usual confusions")
