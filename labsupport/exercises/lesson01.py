@@ -287,7 +287,7 @@ def _choice_cases(rng: np.random.Generator) -> Iterator[Case]:
             values = rng.permutation([1, 5, 7, 9, 11]).tolist()
             case = {"make_model": _some_neighbours, "values": values}
             case |= _overlapping_classes(rng, n, 2, k)
-            table = _table(**case)  # type: ignore[arg-type]
+            table = _table(**case)
             means, peaks = table.mean(axis=1), table.max(axis=1)
             clear = all(np.diff(np.sort(scores))[-1] > 1e-9 for scores in (means, -means, peaks))
             if clear and means.argmax() not in (

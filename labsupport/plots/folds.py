@@ -63,7 +63,7 @@ def fold_cells(ax: Axes, folds: Folds) -> None:
 
 def accuracy_counts(ax: Axes, accuracies: ArrayLike, *, of: str) -> None:
     """A bar for each accuracy that occurred, as tall as the number of times that it did."""
-    values, counts = np.unique(np.round(accuracies, 9), return_counts=True)
+    values, counts = np.unique(np.asarray(accuracies).round(9), return_counts=True)
     width = 0.8 * np.diff(values).min(initial=0.05)
     ax.bar(values, counts, width=width, color=SKY, edgecolor=GREY, linewidth=0.5)
     if len(values) < 10:
