@@ -19,3 +19,16 @@ def pytest_runtest_setup(item):
     scratch = item.config._tmp_path_factory.getbasetemp()
     os.environ[PATH_VARIABLE] = str(scratch / f"progress-{uuid.uuid4()}.jsonl")
     os.environ[STRICT_VARIABLE] = "1" if item.path.parent.name == "solutions" else ""
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Two processes share the tests. What shares a kernel, a server or a cache stays in one."""
+    for item in items:
+        if item.path.suffix == ".ipynb":
+            group = "notebooks"
+        elif item.path.parent.name in ("browser", "lessons"):
+            group = item.path.parent.name
+        else:
+            group = item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import itertools
 import linecache
 import traceback
 from collections.abc import Callable
@@ -153,16 +154,16 @@ def _explain_error(exercise: Exercise, answer: Any, error: BaseException) -> str
 def _known_mistake(exercise: Exercise, calls: list[Call], failed: Call) -> Mistake | None:
     returned = [record for record in calls if not record.error]
 
-    def imitates(like: Callable[..., Any]) -> bool:
+    def imitates(like: Callable[..., Any], share: float) -> bool:
         def matches(record: Call) -> bool:
             return agree(record.result, like(**copy.deepcopy(record.case)), exercise.tolerance)
 
-        # One match may be chance. But a second, smaller slip must not hide the first.
-        return not failed.error and matches(failed) and fmean(map(matches, returned)) >= 0.75
+        return not failed.error and matches(failed) and fmean(map(matches, returned)) >= share
 
-    for mistake in exercise.mistakes:
+    # One match may be chance, so ask for all. Then for most, lest a second slip hide the first.
+    for share, mistake in itertools.product((1.0, 0.75), exercise.mistakes):
         try:
-            if mistake.like is not None and imitates(mistake.like):
+            if mistake.like is not None and imitates(mistake.like, share):
                 return mistake
             if mistake.when is not None and mistake.when(_outcome(failed), **failed.arguments):
                 return mistake
