@@ -52,7 +52,7 @@ def test_imports_run_one_way():
     for file in set(package.rglob("*.py")) - {package / "__init__.py"}:
         layer = file.relative_to(package).parts[0].removesuffix(".py")
         for parts in imports_of(file):
-            if parts[0] == "labsupport":
+            if parts[0] == "labsupport" and parts[1:]:
                 assert LAYERS.index(parts[1]) <= LAYERS.index(layer), f"{file} imports {parts}"
             elif layer == "solver":
                 assert parts[0] not in ("sklearn", "matplotlib", "IPython"), file

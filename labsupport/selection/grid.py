@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from labsupport.estimator import SVM
-from labsupport.estimator_input import check_parameters, checked_features, checked_labels
+from labsupport.estimator.inputs import check_parameters, checked_features, checked_labels
 from labsupport.selection.progress import progress_bar
 from labsupport.solver.certificate import certify, warn_unless_converged
 from labsupport.solver.chunking import ascend

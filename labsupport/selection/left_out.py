@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
 from labsupport.estimator import SVM
-from labsupport.estimator_input import checked_labels
+from labsupport.estimator.inputs import checked_labels
 from labsupport.selection.progress import progress_bar
 from labsupport.solver.chunking import ascend
 from labsupport.solver.multiclass import class_scores, winners

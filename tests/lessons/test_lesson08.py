@@ -41,8 +41,8 @@ def test_the_search_and_its_nested_estimate(lesson):
     assert scores[0] == pytest.approx(np.mean(lesson.y == -1), abs=1e-4)
     lesson.says(f"which is right {scores[0]:.1%} of the time")
     lesson.says(f"trains {5 * (len(lesson.pairs) * len(lesson.make_folds(9)) + 1)} SVMs")
-    lesson.says(f"The nested estimate is {lesson.outer.mean():.1%}")
-    assert 0 < best - lesson.outer.mean() < np.ptp(lesson.outer) / 5
+    lesson.says(f"The nested estimate is {np.mean(lesson.outer):.1%}")
+    assert 0 < best - np.mean(lesson.outer) < np.ptp(lesson.outer) / 5
 
 
 def test_the_final_test_and_the_packages(lesson):

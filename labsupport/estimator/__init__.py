@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
-from labsupport.estimator_input import (
+from labsupport.estimator.inputs import (
     check_parameters,
     checked_features,
     checked_labels,
