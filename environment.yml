@@ -10,6 +10,7 @@ dependencies:
   - ipython>=8
   - ipywidgets>=8.1
   - jinja2>=3.1
+  - joblib>=1.4
   - jupyterlab>=4.4
   - matplotlib-base>=3.10
   - nbclient>=0.10

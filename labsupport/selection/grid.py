@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from labsupport.estimator import SVM
 from labsupport.estimator.inputs import check_parameters, checked_features, checked_labels
+from labsupport.selection.processes import results_of
 from labsupport.selection.progress import progress_bar
 from labsupport.solver.certificate import certify, warn_unless_converged
 from labsupport.solver.chunking import ascend
@@ -16,13 +18,14 @@ from labsupport.solver.gram import Gaussian, Gram
 from labsupport.solver.hard_margin import NoMarginError
 from labsupport.solver.multiclass import class_scores, two_class_problems, winners
 from labsupport.solver.state import EPSILON, Settings, State
-from labsupport.solver.threads import one_thread
+from labsupport.solver.threads import one_thread, usable_cores
 from labsupport.solver.warm_start import with_larger_C
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 ROUGH, POLISHED = Settings(polish=False), Settings()
+WORTH_PROCESSES = 5e8  # kernel values over all fits: several seconds, as long as a start takes
 
 
 @dataclass(frozen=True, repr=False)
@@ -87,16 +90,27 @@ def grid_search(
     splits = _checked_folds(folds, classes, codes)
 
     scores = np.empty((len(Cs), len(gammas), len(splits)))
-    bar = progress_bar("grid search", scores[0].size, scores.size * len(X) ** 2, progress)
-    with one_thread(), bar:
-        for g, gamma in enumerate(gammas):
-            kernel = Gaussian(X, gamma)
-            gram = Gram(kernel, kernel.prepare(X)).stored_if_small()
-            for f, (train, validation) in enumerate(splits):
-                scores[:, g, f] = _accuracies(gram, codes, len(classes), train, validation, Cs)
-                bar.update()
-            del gram  # before the next one is made
+    kernel_values = scores.size * len(X) ** 2
+    # Each process takes some of the folds at every gamma, so that all have the same to do.
+    cores = 1 if kernel_values < WORTH_PROCESSES else min(usable_cores(), len(splits))
+    shares = np.array_split(np.arange(len(splits)), cores)
+    tasks = list(product(range(len(gammas)), shares))
+    jobs = [(X, codes, gammas[g], Cs, [splits[f] for f in share]) for g, share in tasks]
+    with progress_bar("grid search", scores[0].size, kernel_values, progress) as bar:
+        for (g, share), found in zip(tasks, results_of(_at_one_gamma, jobs, cores), strict=True):
+            scores[:, g, share] = found
+            bar.update(len(share))
     return GridSearchResult(scores, Cs, gammas)
+
+
+def _at_one_gamma(
+    X: np.ndarray, codes: np.ndarray, gamma: float, Cs: np.ndarray, splits: list
+) -> np.ndarray:
+    """The accuracies, with one row for each C and one column for each split."""
+    with one_thread():
+        kernel = Gaussian(X, gamma)
+        gram = Gram(kernel, kernel.prepare(X)).stored_if_small()
+        return np.transpose([_accuracies(gram, codes, codes.max() + 1, *s, Cs) for s in splits])
 
 
 def _accuracies(

@@ -40,10 +40,14 @@ def one_thread() -> Iterator[None]:
                 _limit.close()
 
 
-def side_by_side(job: Callable[[slice], np.ndarray], parts: list[slice]) -> list[np.ndarray]:
-    """The job's result for each part, in order. OMP_NUM_THREADS limits the threads."""
+def usable_cores() -> int:
     limit = os.environ.get("OMP_NUM_THREADS", "")
-    threads = min(MOST_THREADS, int(limit) if limit.isdecimal() else os.cpu_count() or 1)
+    return max(1, min(MOST_THREADS, int(limit) if limit.isdecimal() else os.cpu_count() or 1))
+
+
+def side_by_side(job: Callable[[slice], np.ndarray], parts: list[slice]) -> list[np.ndarray]:
+    """The job's result for each part, in order."""
+    threads = usable_cores()
     if threads <= 1:
         return [job(part) for part in parts]
     pool = ThreadPoolExecutor(threads)

@@ -104,6 +104,7 @@ def search(X, y, Cs=CS, gammas=GAMMAS):
 
     def prepare(Model):
         if Model is SVM:
+            grid_search(X, y, Cs, gammas, folds, progress=False)  # starts any workers, as below
             return lambda: grid_search(X, y, Cs, gammas, folds, progress=False).mean_scores
         peer = GridSearchCV(
             Model(tol=TOL), {"C": Cs, "gamma": gammas}, cv=folds, n_jobs=2, refit=False
