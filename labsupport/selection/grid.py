@@ -110,7 +110,8 @@ def _at_one_gamma(
     with one_thread():
         kernel = Gaussian(X, gamma)
         gram = Gram(kernel, kernel.prepare(X)).stored_if_small()
-        return np.transpose([_accuracies(gram, codes, codes.max() + 1, *s, Cs) for s in splits])
+        k = int(codes.max()) + 1
+        return np.transpose([_accuracies(gram, codes, k, a, b, Cs) for a, b in splits])
 
 
 def _accuracies(
