@@ -10,11 +10,10 @@ from sklearn.utils import _safe_indexing
 from labsupport.estimator import SVM
 from labsupport.estimator.inputs import checked_labels
 from labsupport.selection.progress import progress_bar
-from labsupport.solver.chunking import ascend
 from labsupport.solver.multiclass import class_scores, winners
+from labsupport.solver.refits import scores_when_left_out
 from labsupport.solver.state import Settings
 from labsupport.solver.threads import one_thread
-from labsupport.solver.warm_start import without_row
 
 
 def leave_one_out(model: Any, X: Any, y: ArrayLike, *, progress: bool | None = None) -> np.ndarray:
@@ -70,16 +69,15 @@ def _from_the_full_fit(
     with progress_bar("leave one out", total, total * len(codes) ** 2, progress) as bar:
         for m, (rows, (_, solved, _)) in enumerate(machines):
             signs[rows, m] = solved.y
-            part = (gram if len(rows) == len(gram) else gram.subset(rows)).stored_if_small()
+            part = gram if len(rows) == len(gram) else gram.subset(rows)
             if not model.converged_ or solved.rounding(part.diagonal).max() > model.tol / 10:
                 unsure[rows[influential[m]]] = True
                 continue
-            for row in influential[m].tolist():
-                state = without_row(part, solved, row)
-                ascend(part, state, settings)
-                scores[rows[row], m] = state.y[row] - state.g[row] + state.bias()
-                unsure[rows[row]] |= state.steps >= settings.budget(len(rows))
+            found = scores_when_left_out(part, solved, influential[m], settings)
+            for row, score in zip(rows[influential[m]], found, strict=True):
+                scores[row, m] = score
                 bar.update()
+    unsure |= np.isnan(scores).any(axis=1)
 
     doubt = signs * (3 * model.tol + 10 * _gamma_drift(model, X))
     at_worst, at_best = (

@@ -7,6 +7,8 @@ from typing import Any
 
 from joblib import Parallel, delayed
 
+from labsupport.solver.backend import NUMBA_SWITCH
+
 
 def results_of(function: Callable[..., Any], jobs: list[tuple], cores: int) -> Iterator[Any]:
     """`function(*job)` for each job, in order. A worker's warnings are issued here."""
@@ -14,7 +16,7 @@ def results_of(function: Callable[..., Any], jobs: list[tuple], cores: int) -> I
         yield from (function(*job) for job in jobs)
         return
     workers = Parallel(cores, return_as="generator")
-    numba = os.environ.get("LABSUPPORT_NUMBA", "")
+    numba = os.environ.get(NUMBA_SWITCH, "")
     for result, caught in workers(delayed(_in_worker)(function, job, numba) for job in jobs):
         for warning in caught:
             warnings.warn(warning, stacklevel=3)
@@ -22,7 +24,7 @@ def results_of(function: Callable[..., Any], jobs: list[tuple], cores: int) -> I
 
 
 def _in_worker(function: Callable[..., Any], job: tuple, numba: str) -> tuple[Any, list[Any]]:
-    os.environ["LABSUPPORT_NUMBA"] = numba  # a worker may be older than the setting
+    os.environ[NUMBA_SWITCH] = numba  # a worker may be older than the setting
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         return function(*job), [warning.message for warning in caught]

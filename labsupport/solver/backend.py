@@ -10,11 +10,11 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-import numpy as np
-
 from labsupport.solver import loops
+from labsupport.solver.rows import Rows
 from labsupport.solver.state import State
 
+NUMBA_SWITCH = "LABSUPPORT_NUMBA"
 # Times here are estimated from sizes. A clock would make the same fit differ from run to run.
 PATIENCE_SECONDS = 0.5
 _numpy_seconds = 0.0
@@ -27,8 +27,7 @@ def warm_up() -> bool:
 
 
 def run_smo(
-    K: np.ndarray,
-    diagonal: np.ndarray,
+    rows: Rows,
     state: State,
     tol: float,
     max_steps: int,
@@ -37,9 +36,10 @@ def run_smo(
     """Take SMO steps on the state. Returns how many, and about how many seconds they cost."""
     chosen = _choose(use_numba)
     arrays = (state.coef, state.g, state.lower, state.upper)
-    steps = chosen.run_smo(K, diagonal, *arrays, tol, max_steps)
+    steps = chosen.run_smo(rows, *arrays, tol, max_steps)
     state.steps += steps
-    seconds = steps * (20e-6 + 8e-9 * len(K) if chosen is loops else 3e-9 * len(K))
+    n = len(rows.K)
+    seconds = steps * (20e-6 + 8e-9 * n if chosen is loops else 3e-9 * n)
     if use_numba is None:
         _spend(seconds)
     return steps, seconds
@@ -59,7 +59,7 @@ def _spend(seconds: float) -> None:
 
 def _choose(use_numba: bool | None) -> ModuleType:
     if use_numba is None:
-        forced = os.environ.get("LABSUPPORT_NUMBA")
+        forced = os.environ.get(NUMBA_SWITCH)
         use_numba = forced == "1" or (forced != "0" and _numpy_seconds >= PATIENCE_SECONDS)
     return _compiled_if_possible() if use_numba else loops
 

@@ -10,9 +10,11 @@ from numba.extending import register_jitable
 
 from labsupport.solver import smo
 from labsupport.solver.kernels import LOWEST_EXPONENT
+from labsupport.solver.rows import Rows
 
 READ_ONLY_TABLE = types.Array(float64, 2, "C", readonly=True)
 TABLE, VECTOR = float64[:, ::1], float64[::1]
+ROWS = types.NamedTuple((TABLE, VECTOR, types.boolean[::1], TABLE, VECTOR), Rows)
 LARGEST_INT = 2**63 - 1
 LN2 = math.log(2)
 # Adding this rounds a number to a whole k, and leaves 2^k's exponent in the lowest bits.
@@ -41,48 +43,10 @@ def argmax(bits: np.ndarray) -> int:
     for t in range(len(bits)):
         best = max(best, bits[t] if bits[t] >= 0 else bits[t] ^ LARGEST_INT)
     best = best if best >= 0 else best ^ LARGEST_INT
+    first = len(bits) - 1
     for t in range(len(bits)):
-        if bits[t] == best:
-            return t
-    return 0
-
-
-@compiled(int64(READ_ONLY_TABLE, VECTOR, VECTOR, VECTOR, VECTOR, VECTOR, float64, int64))
-def run_smo(
-    K: np.ndarray,
-    diagonal: np.ndarray,
-    coef: np.ndarray,
-    g: np.ndarray,
-    lower: np.ndarray,
-    upper: np.ndarray,
-    tol: float,
-    max_steps: int,
-) -> int:
-    # Loops without jumps run on several entries at once, so each only fills `merit`.
-    n = len(g)
-    merit = np.empty(n)
-    bits = merit.view(np.int64)
-    for steps in range(max_steps):
-        for t in range(n):
-            g_t = g[t]
-            merit[t] = g_t if coef[t] < upper[t] else -np.inf
-        i = argmax(bits)
-        g_i, K_i, K_ii, floor, violators = g[i], K[i], diagonal[i], least_curvature(diagonal[i]), 0
-        for t in range(n):
-            slope = g_i - g[t] if (g_i > g[t]) & (coef[t] > lower[t]) else 0.0
-            curvature = K_ii + diagonal[t] - 2 * K_i[t]
-            merit[t] = slope * slope / (curvature if curvature > floor else floor)
-            violators += slope > tol
-        if violators == 0:
-            return steps
-        j = argmax(bits)
-        room_i, room_j, K_j = upper[i] - coef[i], coef[j] - lower[j], K[j]
-        step = min((g_i - g[j]) / max(K_ii + diagonal[j] - 2 * K_i[j], floor), room_i, room_j)
-        coef[i] = upper[i] if step == room_i else coef[i] + step
-        coef[j] = lower[j] if step == room_j else coef[j] - step
-        for t in range(n):
-            g[t] -= step * (K_i[t] - K_j[t])
-    return max_steps
+        first = min(first, t if bits[t] == best else LARGEST_INT)
+    return first
 
 
 @compiled(void(VECTOR, float64, VECTOR), fastmath={"contract"})
@@ -102,6 +66,54 @@ def gaussian_row(row: np.ndarray, left: float, right: np.ndarray) -> None:
             odd = odd * square + coefficient
         two_to_the_k = np.int64(np.float64(shifted).view(np.int64) << 52).view(np.float64)
         row[j] = (even + odd * remainder) * two_to_the_k
+
+
+@compiled(void(ROWS, int64))
+def compute_row(rows: Rows, i: int) -> None:
+    np.dot(rows.features[:, i].copy(), rows.features, rows.K[i])
+    gaussian_row(rows.K[i], rows.halves[i], rows.halves)
+    rows.missing[i] = False
+
+
+@compiled(int64(ROWS, VECTOR, VECTOR, VECTOR, VECTOR, float64, int64))
+def run_smo(
+    rows: Rows,
+    coef: np.ndarray,
+    g: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    tol: float,
+    max_steps: int,
+) -> int:
+    # Loops without jumps run on several entries at once, so each only fills `merit`.
+    n, K, diagonal, missing = len(g), rows.K, rows.diagonal, rows.missing
+    merit = np.empty(n)
+    bits = merit.view(np.int64)
+    for steps in range(max_steps):
+        for t in range(n):
+            g_t = g[t]
+            merit[t] = g_t if coef[t] < upper[t] else -np.inf
+        i = argmax(bits)
+        if missing[i]:
+            compute_row(rows, i)
+        g_i, K_i, K_ii, floor, violators = g[i], K[i], diagonal[i], least_curvature(diagonal[i]), 0
+        for t in range(n):
+            slope = g_i - g[t] if (g_i > g[t]) & (coef[t] > lower[t]) else 0.0
+            curvature = K_ii + diagonal[t] - 2 * K_i[t]
+            merit[t] = slope * slope / (curvature if curvature > floor else floor)
+            violators += slope > tol
+        if violators == 0:
+            return steps
+        j = argmax(bits)
+        if missing[j]:
+            compute_row(rows, j)
+        room_i, room_j, K_j = upper[i] - coef[i], coef[j] - lower[j], K[j]
+        step = min((g_i - g[j]) / max(K_ii + diagonal[j] - 2 * K_i[j], floor), room_i, room_j)
+        coef[i] = upper[i] if step == room_i else coef[i] + step
+        coef[j] = lower[j] if step == room_j else coef[j] - step
+        for t in range(n):
+            g[t] -= step * (K_i[t] - K_j[t])
+    return max_steps
 
 
 @compiled(void(TABLE, VECTOR, VECTOR))

@@ -7,26 +7,29 @@ import numpy as np
 from labsupport.solver.backend import run_smo
 from labsupport.solver.hard_margin import check_margin
 from labsupport.solver.newton import newton_seconds, newton_walk
+from labsupport.solver.rows import Rows
 from labsupport.solver.state import EPSILON, Settings, State
 
 MOST_POLISHED = 300  # free vectors; beyond this a Newton walk costs as much as the fit
 EXACT = 1e-10
 
 
-def solve_dense(K: np.ndarray, state: State, settings: Settings) -> None:
+def solve_dense(rows: Rows, state: State, settings: Settings) -> None:
     """Improve the state in place until it is settled or the budget is spent."""
-    n, diagonal, budget = len(K), K.diagonal().copy(), settings.budget(len(K))
+    K, diagonal = rows.K, rows.diagonal
+    n, budget = len(K), settings.budget(len(K))
     first_coef, first_g = state.coef.copy(), state.g.copy()
 
     def smo(tol: float, most: int) -> tuple[int, float]:
-        return run_smo(K, diagonal, state, tol, min(most, budget - state.steps), settings.use_numba)
+        return run_smo(rows, state, tol, min(most, budget - state.steps), settings.use_numba)
 
     def newton() -> int:
         moves = newton_walk(K, state, budget - state.steps)
         # Computed afresh, so that the rounding of many steps does not pile up.
         change = state.coef - first_coef
         moved = change.nonzero()[0]
-        state.g[:] = first_g - (change[moved] @ K[moved] if len(moved) < n / 4 else change @ K)
+        all_rows = len(moved) >= n / 4 and not rows.missing.any()  # spares a large copy
+        state.g[:] = first_g - (change @ K if all_rows else change[moved] @ K[moved])
         return moves
 
     # Nobody knows beforehand which method suits a problem, so each gets half of the time.
@@ -51,7 +54,7 @@ def solve_dense(K: np.ndarray, state: State, settings: Settings) -> None:
                 break
             smo(EXACT, 10)
         if not state.settled(settings.tol, diagonal):
-            solve_dense(K, state, replace(settings, polish=False))
+            solve_dense(rows, state, replace(settings, polish=False))
     _snap_to_bounds(K, diagonal, state, min(EXACT, settings.tol / 100))
 
 
@@ -63,7 +66,6 @@ def _snap_to_bounds(K: np.ndarray, diagonal: np.ndarray, state: State, harmless:
     if close.any():
         close &= distance * np.abs(diagonal).max() <= harmless
         close |= distance <= 4 * EPSILON * alpha
-        rows = np.flatnonzero(close)
-        snapped = state.y[rows] * np.where(alpha[close] < state.C / 2, 0, state.C)
-        state.g -= (snapped - state.coef[rows]) @ K[rows]
-        state.coef[rows] = snapped
+        snapped = state.y[close] * np.where(alpha[close] < state.C / 2, 0, state.C)
+        state.g -= (snapped - state.coef[close]) @ K[close]
+        state.coef[close] = snapped

@@ -9,12 +9,15 @@ import numpy as np
 
 from labsupport.solver import backend
 from labsupport.solver.kernels import LOWEST_EXPONENT
+from labsupport.solver.rows import Rows
 from labsupport.solver.threads import side_by_side
 
 TILE_ROWS, TILE_COLUMNS = 128, 600  # small enough to stay in the processor's cache between passes
 FAR = 1e4  # past this |u|^2 / 2, rounding in u.v would hide the distance between neighbours
 WORTH_THREADS = 2_000_000  # kernel values
 MOST_STORED = 4000  # rows of a Gram matrix held whole: 128 MB
+FEWEST_ON_DEMAND = 300  # rows; for fewer, NumPy makes them all as fast as it makes some
+MOST_ON_DEMAND = 50_000  # numbers in the points: each row reads them all, so they must stay cached
 
 
 class Kernel:
@@ -212,6 +215,21 @@ class Gram:
     @cached_property
     def diagonal(self) -> np.ndarray:
         return self.kernel.diagonal(self.points)
+
+    @cached_property
+    def rows(self) -> Rows:
+        return Rows.whole(self.matrix)
+
+    def rows_on_demand(self) -> Rows:
+        """Like `rows`, but none is computed yet if the kernel makes single rows cheaply."""
+        if (
+            isinstance(self.kernel, Gaussian)
+            and len(self) >= FEWEST_ON_DEMAND
+            and self.points.size <= MOST_ON_DEMAND
+            and self.points[:, -1].max() <= FAR
+        ):
+            return Rows.gaussian_on_demand(self.points)
+        return self.rows
 
     def subset(self, rows: np.ndarray) -> "Gram":
         return Gram(self.kernel, self.points[rows])

@@ -3,13 +3,13 @@
 import numpy as np
 
 from labsupport.solver.kernels import LOWEST_EXPONENT
+from labsupport.solver.rows import Rows
 from labsupport.solver.smo import least_curvature
 
 
 @np.errstate(over="ignore", invalid="ignore")  # as in the twin; `hard_margin` names the cause
 def run_smo(
-    K: np.ndarray,
-    diagonal: np.ndarray,
+    rows: Rows,
     coef: np.ndarray,
     g: np.ndarray,
     lower: np.ndarray,
@@ -18,19 +18,31 @@ def run_smo(
     max_steps: int,
 ) -> int:
     """Take the steps of `smo.smo_steps` on coef and g in place, and return how many."""
+    K, diagonal, missing = rows.K, rows.diagonal, rows.missing
     for steps in range(max_steps):
-        i = np.where(coef < upper, g, -np.inf).argmax()
+        i = int(np.where(coef < upper, g, -np.inf).argmax())
         slope = np.maximum(g[i] - g, 0) * (coef > lower)
         if slope.max() <= tol:
             return steps
+        if missing[i]:
+            compute_row(rows, i)
         curvature = np.maximum(diagonal[i] + diagonal - 2 * K[i], least_curvature(diagonal[i]))
-        j = (slope * slope / curvature).argmax()
+        j = int((slope * slope / curvature).argmax())
+        if missing[j]:
+            compute_row(rows, j)
         room_i, room_j = upper[i] - coef[i], coef[j] - lower[j]
         step = min(slope[j] / curvature[j], room_i, room_j)
         coef[i] = upper[i] if step == room_i else coef[i] + step
         coef[j] = lower[j] if step == room_j else coef[j] - step
         g -= step * (K[i] - K[j])
     return max_steps
+
+
+def compute_row(rows: Rows, i: int) -> None:
+    """Fill in a missing row of an RBF kernel's matrix."""
+    np.dot(rows.features[:, i], rows.features, out=rows.K[i])
+    gaussian_from_products(rows.K[i : i + 1], rows.halves[i : i + 1], rows.halves)
+    rows.missing[i] = False
 
 
 def gaussian_from_products(products: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:

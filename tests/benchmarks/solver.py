@@ -23,7 +23,7 @@ from tests.benchmarks.solver_process import REPORTS
 from tests.benchmarks.solver_rows import ROWS
 
 CONTENDERS = ("ours", "no-numba", "sklearn", "intelex")
-SECONDS_EACH, MOST_REPEATS = 1.5, 21
+SECONDS_EACH, MOST_REPEATS = 1.5, 101
 
 
 def models(names):
@@ -87,8 +87,8 @@ def report(title, target, row, results):
             verdict = "stopped short of the optimum" if peer_fell_short else "DISAGREES"
             all_agree &= bool(peer_fell_short)
         print(
-            f"  {name:9} wall {wall:9.4f} s ({wall / first_wall:7.1f}x)   "
-            f"CPU {cpu:9.4f} s ({cpu / max(first_cpu, 1e-9):7.1f}x)   "
+            f"  {name:9} wall {wall:9.4f} s ({wall / first_wall:7.2f}x)   "
+            f"CPU {cpu:9.4f} s ({cpu / max(first_cpu, 1e-9):7.2f}x)   "
             f"{np.mean(answer):<12.8g} {verdict}",
             flush=True,
         )

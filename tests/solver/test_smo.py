@@ -5,6 +5,7 @@ import pytest
 
 from labsupport.solver import loops, solve_dual
 from labsupport.solver.kernels import gaussian_kernel
+from labsupport.solver.rows import Rows
 from labsupport.solver.smo import smo_steps, up_and_low
 from labsupport.solver.state import State
 
@@ -46,7 +47,7 @@ def test_an_alpha_next_to_a_bound_is_at_it():
 def run(module, K, y, C, max_steps):
     state = State.at_zero(y, C)
     arrays = (state.coef, state.g, state.lower, state.upper)
-    return module.run_smo(K, K.diagonal().copy(), *arrays, 1e-3, max_steps), state.coef
+    return module.run_smo(Rows.whole(K), *arrays, 1e-3, max_steps), state.coef
 
 
 @pytest.mark.parametrize("C", [0.1, 10, np.inf])
