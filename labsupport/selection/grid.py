@@ -109,7 +109,9 @@ def _at_one_gamma(
     """The accuracies, with one row for each C and one column for each split."""
     with one_thread():
         kernel = Gaussian(X, gamma)
-        gram = Gram(kernel, kernel.prepare(X)).stored_if_small()
+        # Stored class by class, the entries of one pair of classes lie close together in memory.
+        order = np.argsort(codes, kind="stable")
+        gram = Gram(kernel, kernel.prepare(X[order])).stored_if_small().subset(np.argsort(order))
         k = int(codes.max()) + 1
         return np.transpose([_accuracies(gram, codes, k, a, b, Cs) for a, b in splits])
 

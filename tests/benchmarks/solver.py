@@ -23,7 +23,8 @@ from tests.benchmarks.solver_process import REPORTS
 from tests.benchmarks.solver_rows import ROWS
 
 CONTENDERS = ("ours", "no-numba", "sklearn", "intelex")
-SECONDS_EACH, MOST_REPEATS = 1.5, 101
+ENOUGH_SECONDS, ENOUGH_RUNS = 2, 3
+MOST_SECONDS, MOST_RUNS = 20, 101
 
 
 def models(names):
@@ -55,14 +56,19 @@ def time_once(name, call, uses_workers):
     return time.perf_counter() - wall, cpu_clock() - cpu, result
 
 
+def needs_another(runs):
+    spent = sum(wall for wall, _, _ in runs)
+    return spent < ENOUGH_SECONDS or (len(runs) < ENOUGH_RUNS and spent < MOST_SECONDS)
+
+
 def race(row, contenders):
     """Take turns until each has run long enough. Returns median wall, median CPU and the answer."""
     calls = {name: row.prepare(Model) for name, Model in contenders.items()}
     calls = {name: call for name, call in calls.items() if call}
     runs = {name: [] for name in calls}
-    for _ in range(MOST_REPEATS):
+    for _ in range(MOST_RUNS):
         for name, call in calls.items():
-            if sum(wall for wall, _, _ in runs[name]) < SECONDS_EACH:
+            if needs_another(runs[name]):
                 runs[name].append(time_once(name, call, row.uses_workers))
     return {
         name: (
