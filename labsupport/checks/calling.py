@@ -5,6 +5,7 @@ import ctypes
 import io
 import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -72,6 +73,17 @@ def silence() -> Iterator[None]:
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         yield
+
+
+def in_words(error: BaseException) -> str:
+    return f"{type(error).__name__}: {str(error)[:300]}".rstrip(": .")
+
+
+def own_frame(function: Any, error: BaseException) -> traceback.FrameSummary | None:
+    """The last line of the learner's own code that ran before the error."""
+    own = getattr(getattr(function, "func", function), "__globals__", None)  # `func`: a partial
+    frames = [pair for pair in traceback.walk_tb(error.__traceback__) if pair[0].f_globals is own]
+    return traceback.StackSummary.extract(iter(frames))[-1] if frames else None
 
 
 def changed_argument(record: Call) -> str | None:

@@ -48,6 +48,7 @@ class Exercise:
                without it the result must agree with `expected`, within `tolerance`.
     free_form  Hand `judge` the result as it came, because right results differ in shape.
     shortcuts  Dotted prefixes of library functions that would do the whole job.
+    without    Names of the learner's own functions that this one may not call.
     hints      A nudge, the idea, nearly the answer.
     seconds    How long all cases together may take.
     """
@@ -64,6 +65,7 @@ class Exercise:
     hints: tuple[str, ...] = ()
     points: float = 1.0
     seconds: float = 10.0
+    without: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,6 @@
 
 import copy
 import inspect
-import itertools
-import linecache
 import traceback
 from collections.abc import Callable
 from statistics import fmean
@@ -11,10 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from labsupport.checks.calling import Call, OutOfTime, call, changed_argument, dotted_name, silence
+from labsupport.checks.calling import (
+    Call,
+    OutOfTime,
+    call,
+    changed_argument,
+    dotted_name,
+    in_words,
+    own_frame,
+    silence,
+)
 from labsupport.checks.comparing import agree, conform
 from labsupport.checks.exercise import Exercise, Mistake, Wrong
 from labsupport.checks.result import Result, Status, describe
+
+TRY_BY_HAND = " Try this input by hand and compare."
+_DIFFERENT = f"The values are not the expected ones.{TRY_BY_HAND}"
 
 
 def judge(exercise: Exercise, answer: Any, *, seed: int = 0, points: float | None = None) -> Result:
@@ -40,12 +50,8 @@ def judge(exercise: Exercise, answer: Any, *, seed: int = 0, points: float | Non
         return verdict(
             "not_attempted", "Put your code in place of the line `raise NotImplementedError()`."
         )
-    if shortcut := _shortcut(exercise, calls[0]):
-        return verdict(
-            "failed",
-            f"This hands the job to `{shortcut}`. That is sensible in real work, but here the "
-            "point is to write it yourself, with NumPy.",
-        )
+    if objection := _shortcut(exercise, calls[0]):
+        return verdict("failed", objection)
     with silence():
         for record in calls:
             try:
@@ -61,9 +67,6 @@ def judge(exercise: Exercise, answer: Any, *, seed: int = 0, points: float | Non
                     details=_details(exercise, record, str(wrong) if mistake else None),
                 )
     return verdict("passed", f"Right on all {len(cases)} test inputs.")
-
-
-_DIFFERENT = "The values are not the expected ones. Try this input by hand and compare."
 
 
 def _inspect(exercise: Exercise, answer: Any, record: Call) -> None:
@@ -123,7 +126,13 @@ def _shortcut(exercise: Exercise, record: Call) -> str | None:
             name.endswith(f".{exercise.name}") or name == dotted_name(exercise.expected)
         )
         if ours or name.startswith(exercise.shortcuts):
-            return f"{name.partition('.')[0]}'s {name.removesuffix('.__init__').split('.')[-1]}"
+            library, function = name.partition(".")[0], name.removesuffix(".__init__")
+            return (
+                f"This hands the job to `{library}'s {function.split('.')[-1]}`. That is sensible "
+                "in real work, but here the point is to write it yourself, with NumPy."
+            )
+        if (function := name.rpartition(".")[2]) in exercise.without:
+            return f"This calls `{function}`, and the point of the exercise is to do without it."
     return None
 
 
@@ -135,45 +144,38 @@ def _explain_error(exercise: Exercise, answer: Any, error: BaseException) -> str
             f"Your function was still running after {exercise.seconds:g} seconds, so it was "
             "stopped. Look for a loop whose condition never changes."
         )
-    own_frames = [
-        (frame.f_code, number)
-        for frame, number in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals is getattr(answer, "__globals__", None)
-    ]
-    cause = f"{type(error).__name__}: {str(error)[:300]}".rstrip(": .")
-    if not own_frames:
-        return f"Your function stopped with {cause}."
-    code, number = own_frames[-1]
+    frame = own_frame(answer, error)
+    if frame is None:
+        return f"Your function stopped with {in_words(error)}."
     if isinstance(error, NotImplementedError):
-        return f"Your function calls `{code.co_name}`, which is not written yet. Do that one first."
-    line = linecache.getline(code.co_filename, number).strip()
-    place = f"Line {number}, in `{code.co_name}`" + (f", `{line}`" if line else "")
-    return f"{place}, stopped with {cause}."
+        return f"Your function calls `{frame.name}`, which is not written yet. Do that one first."
+    place = f"Line {frame.lineno}, in `{frame.name}`" + (f", `{frame.line}`" if frame.line else "")
+    return f"{place}, stopped with {in_words(error)}."
 
 
 def _known_mistake(exercise: Exercise, calls: list[Call], failed: Call) -> Mistake | None:
     returned = [record for record in calls if not record.error]
 
-    def imitates(like: Callable[..., Any], share: float) -> bool:
+    def share_imitating(like: Callable[..., Any]) -> float:
         def matches(record: Call) -> bool:
             return agree(record.result, like(**copy.deepcopy(record.case)), exercise.tolerance)
 
-        return not failed.error and matches(failed) and fmean(map(matches, returned)) >= share
+        return fmean(map(matches, returned)) if not failed.error and matches(failed) else 0.0
 
-    # One match may be chance, so ask for all. Then for most, lest a second slip hide the first.
-    for share, mistake in itertools.product((1.0, 0.75), exercise.mistakes):
+    # One match may be chance, so ask for all. Most will do in the end: one slip can hide another.
+    likely = None
+    for mistake in exercise.mistakes:
         try:
-            if mistake.like is not None and imitates(mistake.like, share):
+            if mistake.when and mistake.when(failed.error or failed.result, **failed.arguments):
                 return mistake
-            if mistake.when is not None and mistake.when(_outcome(failed), **failed.arguments):
-                return mistake
+            share = share_imitating(mistake.like) if mistake.like else 0.0
         except Exception:
             continue  # a result that this test cannot even read is not this mistake
-    return None
-
-
-def _outcome(record: Call) -> Any:
-    return record.error or record.result
+        if share == 1:
+            return mistake
+        if share >= 0.75:
+            likely = likely or mistake
+    return likely
 
 
 def _details(exercise: Exercise, record: Call, problem: str | None) -> tuple[tuple[str, str], ...]:

@@ -35,6 +35,7 @@ def as_examples(exercise: Exercise, *, hints: bool) -> str:
         "free_form": exercise.free_form,
         "tolerance": exercise.tolerance,
         "shortcuts": list(exercise.shortcuts),
+        "without": list(exercise.without),
         "hints": list(exercise.hints) if hints else [],
         "points": exercise.points,
         "seconds": exercise.seconds,
@@ -67,6 +68,7 @@ def from_examples(text: str) -> Exercise:
             for name, advice, results in examples["mistakes"]
         ),
         shortcuts=tuple(examples["shortcuts"]),
+        without=tuple(examples.get("without", ())),
         hints=tuple(examples["hints"]),
         points=examples["points"],
         seconds=examples["seconds"],

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from numpy import ndarray as Array
 
-from labsupport.checks import Case, Exercise, Lesson, Mistake, Option, Question, Wrong, agree
+from labsupport.checks import Case, Exercise, Lesson, Mistake, Option, Question, Wrong
+from labsupport.exercises.common import Folds, gives
 from labsupport.exercises.neighbours import NearestNeighbours
-
-Folds = list[tuple[Array, Array]]
 
 _ROWS_THAT_SHOW_A_SHUFFLE = 20  # fewer could land in order by chance
 
@@ -226,9 +225,13 @@ def _by_pooled_rows(X_train: Array, X_other: Array) -> tuple[Array, Array]:
     return _scaled(X_train, pooled), _scaled(X_other, pooled)
 
 
-def _gives(mistaken: Callable[..., Any]) -> Callable[..., bool]:
-    """Recognize a mistake in one result, however a constant column is treated in later cases."""
-    return lambda result, **case: agree(result, mistaken(**case))
+def _without_brackets(X_train: Array, X_other: Array) -> tuple[Array, Array]:
+    shift = X_train.mean(axis=0) / X_train.std(axis=0)
+    return X_train - shift, X_other - shift
+
+
+def _by_variance(X_train: Array, X_other: Array) -> tuple[Array, ...]:
+    return tuple(X / X_train.std(axis=0) for X in _standardized(X_train, X_other))
 
 
 STANDARDIZE = Exercise(
@@ -241,25 +244,41 @@ STANDARDIZE = Exercise(
             "statistics from the other set",
             "You scaled X_other by its own mean and deviation. Use those of X_train for both, "
             "or the same bird would get different coordinates in the two sets.",
-            when=_gives(
+            when=gives(
                 lambda X_train, X_other: (_scaled(X_train, X_train), _scaled(X_other, X_other))
             ),
         ),
         Mistake(
             "statistics from both sets",
             "Your mean and deviation come from both sets together, so X_other leaks into training.",
-            when=_gives(_by_pooled_rows),
+            when=gives(_by_pooled_rows),
         ),
         Mistake(
             "ddof = 1",
             "Your deviation divides by n - 1. Use NumPy's default, which divides by n.",
-            when=_gives(lambda **case: _standardized(**case, ddof=1)),
+            when=gives(lambda **case: _standardized(**case, ddof=1)),
         ),
         Mistake(
             "one mean for all columns",
             "You took one mean and deviation for the whole table. Each column needs its own: "
             "pass `axis=0`.",
-            when=_gives(lambda **case: _standardized(**case, axis=None)),
+            when=gives(lambda **case: _standardized(**case, axis=None)),
+        ),
+        Mistake(
+            "brackets",
+            "`X - mean / deviation` divides only the mean. Write `(X - mean) / deviation`.",
+            when=gives(_without_brackets),
+        ),
+        Mistake(
+            "statistics taken after scaling",
+            "X_other came back unchanged, as it does if X_train is scaled first: by then its mean "
+            "is 0 and its deviation 1. Compute both numbers before you scale anything.",
+            when=gives(lambda X_train, X_other: (_scaled(X_train, X_train), X_other)),
+        ),
+        Mistake(
+            "divided by the variance",
+            "You divided by the variance. The deviation is its square root: use `std`.",
+            when=gives(_by_variance),
         ),
         Mistake(
             "zero deviation",
@@ -290,12 +309,11 @@ def _choice_cases(rng: np.random.Generator) -> Iterator[Case]:
             table = _table(**case)
             means, peaks = table.mean(axis=1), table.max(axis=1)
             clear = all(np.diff(np.sort(scores))[-1] > 1e-9 for scores in (means, -means, peaks))
-            if clear and means.argmax() not in (
-                0,
-                len(values) - 1,
-                peaks.argmax(),
-                values.index(1),
-            ):
+            last = len(values) - 1
+            lucky_guesses = (0, last, peaks.argmax(), values.index(1))
+            # One case is enough to tell "always the last" from the other mistakes.
+            telling = k > 2 or last not in (means.argmin(), peaks.argmax())
+            if clear and telling and means.argmax() not in lucky_guesses:
                 yield case
                 break
 
@@ -330,6 +348,12 @@ SELECT_HYPERPARAMETER = Exercise(
             "worst value",
             "That value has the lowest mean accuracy. You want the highest.",
             like=_chosen_by(lambda table: table.mean(axis=1).argmin()),
+        ),
+        Mistake(
+            "always the last",
+            "You always return the last value. If your loop keeps the best so far, update the "
+            "best score together with the best value.",
+            like=lambda values, **_: values[-1],
         ),
         Mistake(
             "model in place of a function",

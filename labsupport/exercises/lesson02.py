@@ -7,6 +7,7 @@ from numpy import ndarray as Array
 from numpy.linalg import norm
 
 from labsupport.checks import Case, Exercise, Lesson, Mistake, Option, Question, Wrong, agree
+from labsupport.exercises.common import gives
 
 
 def _lines_that_err(rng: np.random.Generator) -> Iterator[Case]:
@@ -280,9 +281,7 @@ BEST_ON_LINE = Exercise(
             "factor 2",
             "The point is right, but lam is off by a factor of 2. The gradient of f is "
             "-2 (x - center): keep that 2.",
-            when=lambda result, **case: any(
-                agree(result, _lambda_times(k)(**case)) for k in (0.5, 2)
-            ),
+            when=gives(_lambda_times(0.5), _lambda_times(2)),
         ),
         Mistake(
             "sign",

@@ -7,6 +7,7 @@ import numpy as np
 from numpy import ndarray as Array
 
 from labsupport.checks import Case, Exercise, Lesson, Mistake, Option, Question, Wrong, agree
+from labsupport.exercises.common import biases, dual
 
 
 def _balanced(rng: np.random.Generator, n: int, d: int) -> tuple[Array, Array, Array]:
@@ -37,15 +38,11 @@ def _length_squared(alpha: Array, K: Array, y: Array) -> float:
     return float((alpha * y) @ K @ (alpha * y))
 
 
-def _dual(alpha: Array, K: Array, y: Array) -> float:
-    return float(alpha.sum() - _length_squared(alpha, K, y) / 2)
-
-
 DUAL_OBJECTIVE = Exercise(
     name="dual_objective",
     returns="the number W(alpha)",
     cases=lambda rng: ({"alpha": alpha, "K": X @ X.T, "y": y} for alpha, X, y in _problems(rng)),
-    expected=_dual,
+    expected=dual,
     mistakes=(
         Mistake(
             "1/2 missing",
@@ -62,7 +59,7 @@ DUAL_OBJECTIVE = Exercise(
             "sign",
             "This is -W. Libraries often minimize that, but here we maximize W: the sum of the "
             "alphas minus half the double sum.",
-            like=lambda **case: -_dual(**case),
+            like=lambda **case: -dual(**case),
         ),
         Mistake(
             "double sum added",
@@ -132,13 +129,8 @@ def _solved_problems(rng: np.random.Generator) -> Iterator[Case]:
         yield {"alpha": shares / (2 * margin**2), "K": X @ X.T, "y": np.sign(across).astype(int)}
 
 
-def _biases(alpha: Array, K: Array, y: Array) -> Array:
-    """For each point, the bias that would put it exactly on its margin."""
-    return y - K @ (alpha * y)
-
-
 def _bias(alpha: Array, K: Array, y: Array) -> float:
-    return float(_biases(alpha, K, y)[alpha > 0].mean())
+    return float(biases(alpha, K, y)[alpha > 0].mean())
 
 
 HARD_MARGIN_BIAS = Exercise(
@@ -151,12 +143,12 @@ HARD_MARGIN_BIAS = Exercise(
             "averaging over every point",
             "You averaged over every point. Only those with alpha > 0 are sure to be on the "
             "margin, so only they tell you b.",
-            like=lambda **case: _biases(**case).mean(),
+            like=lambda **case: biases(**case).mean(),
         ),
         Mistake(
             "first point used",
             "You used the first point, which need not be a support vector. Use one with alpha > 0.",
-            like=lambda **case: _biases(**case)[0],
+            like=lambda **case: biases(**case)[0],
         ),
         Mistake(
             "sign",
@@ -243,7 +235,7 @@ def _moved(alpha: Array, y: Array, i: int, j: int, t: float) -> Array:
 
 
 def _free_step(alpha: Array, K: Array, y: Array, i: int, j: int) -> float:
-    g = _biases(alpha, K, y)
+    g = biases(alpha, K, y)
     return float((g[i] - g[j]) / (K[i, i] + K[j, j] - 2 * K[i, j]))
 
 
@@ -289,8 +281,8 @@ def _judge_update(result: Array, alpha: Array, K: Array, y: Array, i: int, j: in
     best = _updated(alpha, K, y, i, j)
     if not np.allclose(result, best, atol=1e-6):
         raise Wrong(
-            f"Your alpha is feasible, but it has W = {_dual(result, K, y):.6g}, and this pair can "
-            f"reach {_dual(best, K, y):.6g}. Check g, eta, and the limits of t."
+            f"Your alpha is feasible, but it has W = {dual(result, K, y):.6g}, and this pair can "
+            f"reach {dual(best, K, y):.6g}. Check g, eta, and the limits of t."
         )
 
 

@@ -136,6 +136,7 @@ LIFTED_KERNEL = Exercise(
         *_SHAPE_MISTAKES,
     ),
     shortcuts=_READY_MADE_KERNELS,
+    without=("lift",),
     hints=(
         "The result is a sum of two matrices. `X @ Z.T` is one of them.",
         "Compute the squared length of each row of X, and of each row of Z. You need every "

@@ -7,6 +7,7 @@ from numpy import ndarray as Array
 from numpy.linalg import norm
 
 from labsupport.checks import Case, Exercise, Lesson, Mistake, Option, Question
+from labsupport.exercises.common import tripped_over_max
 from labsupport.exercises.smo_parts import (
     BOXED_PAIR_UPDATE,
     KKT_VIOLATION,
@@ -58,10 +59,7 @@ SLACK = Exercise(
             "max for maximum",
             "`max` and `np.max` pick one entry out of many. To compare every entry with 0, use "
             "`np.maximum`.",
-            when=lambda result, **_: (
-                isinstance(result, ValueError | TypeError)
-                and any(sign in str(result) for sign in ("truth value", "scalar index"))
-            ),
+            when=tripped_over_max,
         ),
     ),
     shortcuts=("sklearn.metrics.",),

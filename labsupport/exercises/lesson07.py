@@ -8,6 +8,7 @@ from numpy import ndarray as Array
 from numpy.linalg import norm
 
 from labsupport.checks import Case, Exercise, Lesson, Mistake, Option, Question, Wrong, agree
+from labsupport.exercises.common import gives, tripped_over_max
 
 
 def _mild_then_extreme_scores(rng: np.random.Generator) -> Iterator[Case]:
@@ -61,6 +62,12 @@ LOGISTIC_COST = Exercise(
             "These costs are negative. The minus of -log h is already used up in turning h "
             "upside down: the cost is +log(1 + exp(-z)).",
             when=lambda result, z, y: agree(result, -_logistic(z, y)),
+        ),
+        Mistake(
+            "1 for 0",
+            "`np.logaddexp(a, t)` is log(exp(a) + exp(t)). To get the 1 of log(1 + exp(t)), a "
+            "has to be 0.",
+            when=lambda result, z, y: agree(result, np.logaddexp(1, (1 - 2 * y) * z)),
         ),
         Mistake(
             "added up",
@@ -138,10 +145,7 @@ def _hinge_exercise(label: int) -> Exercise:
                 "`max` and `np.max` look for one largest value, and `if` wants one truth value. "
                 "To compare every entry with 0, use `np.maximum`.",
                 when=lambda result, z: (
-                    "truth value" in str(result)
-                    or "integer scalar" in str(result)
-                    or "interpreted as an integer" in str(result)
-                    or agree(result, _hinge(side * z).max())
+                    tripped_over_max(result) or agree(result, _hinge(side * z).max())
                 ),
             ),
         ),
@@ -277,11 +281,6 @@ def _judge_subgradient(result: Array, theta: Array, X: Array, y: Array, C: float
         raise Wrong("Entry 0 should be C times the sum of the slopes s.")
 
 
-def _gives(*variants: Callable[..., Array]) -> Callable[..., bool]:
-    # Not `like`, which would also have to match the learner's free choice at the corners.
-    return lambda result, **case: any(agree(result, variant(**case)) for variant in variants)
-
-
 SVM_SUBGRADIENT = Exercise(
     name="svm_subgradient",
     returns="one derivative for each entry of theta",
@@ -293,13 +292,13 @@ SVM_SUBGRADIENT = Exercise(
             "bias penalized",
             "You added theta[0] to the first entry. The penalty holds no bias, so only the other "
             "entries get their theta[j].",
-            when=_gives(_subgradient_with(lambda dA, C, theta, **_: C * dA + theta)),
+            when=gives(_subgradient_with(lambda dA, C, theta, **_: C * dA + theta)),
         ),
         Mistake(
             "sign",
             "A sign is flipped. Return the direction uphill: cost1 falls as z grows, so its slope "
             "is -1, and that of cost0 is +1.",
-            when=_gives(
+            when=gives(
                 _subgradient_with(lambda dA, dB, C, **_: dB - C * dA),
                 _subgradient_with(lambda dA, dB, C, **_: -dB - C * dA),
             ),
@@ -307,12 +306,12 @@ SVM_SUBGRADIENT = Exercise(
         Mistake(
             "penalty left out",
             "This is the subgradient of C * A alone. B adds theta[j] to every entry but the first.",
-            when=_gives(_subgradient_with(lambda dA, C, **_: C * dA)),
+            when=gives(_subgradient_with(lambda dA, C, **_: C * dA)),
         ),
         Mistake(
             "C missing",
             "The sums over the examples have to be multiplied by C, the one for the bias too.",
-            when=_gives(
+            when=gives(
                 _subgradient_with(lambda dA, dB, **_: dA + dB),
                 _subgradient_with(lambda dA, dB, C, **_: np.append(dA[0], C * dA[1:]) + dB),
             ),
@@ -321,7 +320,7 @@ SVM_SUBGRADIENT = Exercise(
             "only errors pull",
             "Only your misclassified examples have a slope. The corners are at 1 and -1, so an "
             "example inside the band has one too.",
-            when=_gives(
+            when=gives(
                 _subgradient_with(lambda dA, dB, C, **_: C * dA + dB, corner=0),
                 _subgradient_with(lambda dA, dB, C, **_: C * dA + dB, corner=1e-6),
             ),
@@ -329,7 +328,7 @@ SVM_SUBGRADIENT = Exercise(
         Mistake(
             "bias entry missing",
             "These are the derivatives for the weights. Put the one for theta[0] in front.",
-            when=_gives(lambda **case: _subgradient(**case)[1:]),
+            when=gives(lambda **case: _subgradient(**case)[1:]),
         ),
     ),
     shortcuts=("scipy.optimize",),

@@ -8,32 +8,21 @@ import numpy as np
 from numpy import ndarray as Array
 
 from labsupport.checks import Case, Exercise, Lesson, Mistake, Option, Question, Wrong, agree
+from labsupport.exercises.common import Folds, gives
+from labsupport.exercises.neighbours import NearestNeighbours
 from labsupport.solver import kernels
 
-Folds = list[tuple[Array, Array]]
 
-
-class _Neighbours:
-    """k nearest neighbours on one feature, which notes the rows that it is fitted on."""
+class _Neighbours(NearestNeighbours):
+    """It notes the rows that it is fitted on, by their one feature."""
 
     def __init__(self, k: int, fits: list[frozenset[float]]) -> None:
-        self.k, self.fits = int(k), fits
+        super().__init__(int(k))
+        self.fits = fits
 
     def fit(self, X: Array, y: Array) -> Self:
-        self.x, self.y = np.asarray(X)[:, 0], np.asarray(y)
-        if len(self.x) != len(self.y):
-            raise ValueError(f"fit got {len(self.x)} rows and {len(self.y)} labels")
-        self.fits.append(frozenset(self.x))
-        return self
-
-    def predict(self, X: Array) -> Array:
-        if not hasattr(self, "x"):
-            raise Wrong("A model was used before its `fit`. Each `make_model` gives a new one.")
-        nearest = np.abs(np.asarray(X) - self.x).argsort(axis=1)[:, : self.k]
-        return np.sign(self.y[nearest].sum(axis=1))
-
-    def score(self, X: Array, y: Array) -> float:
-        return float(np.mean(self.predict(X) == y))
+        self.fits.append(frozenset(np.asarray(X)[:, 0]))
+        return super().fit(X, y)
 
 
 class _MakeModel:
@@ -58,7 +47,7 @@ def _three_folds(n: int) -> Folds:
 def _mean_accuracies(values: list[int], X: Array, y: Array, folds: Folds) -> Array:
     return np.array(
         [
-            np.mean([_Neighbours(k, []).fit(X[a], y[a]).score(X[b], y[b]) for a, b in folds])
+            np.mean([NearestNeighbours(k).fit(X[a], y[a]).score(X[b], y[b]) for a, b in folds])
             for k in values
         ]
     )
@@ -326,11 +315,6 @@ def _chi2_with(term: Callable[[Array, Array], Array]) -> Callable[..., Array]:
     )
 
 
-def _looks_like(variant: Callable[..., Array]) -> Callable[..., bool]:
-    # Not `like`: an answer with this fault may well trip over the empty bins too.
-    return lambda result, **case: agree(result, variant(**case))
-
-
 CHI2_KERNEL = Exercise(
     name="chi2_kernel",
     returns="a Gram matrix of shape (len(X), len(Z))",
@@ -348,9 +332,8 @@ CHI2_KERNEL = Exercise(
         Mistake(
             "difference not squared",
             "Square the difference in each bin, before you divide it by the bin's total.",
-            when=lambda result, **case: any(
-                agree(result, _chi2_with(term)(**case))
-                for term in (np.divide, lambda difference, total: np.abs(difference) / total)
+            when=gives(
+                _chi2_with(np.divide), _chi2_with(lambda difference, total: abs(difference) / total)
             ),
         ),
         Mistake(
@@ -362,17 +345,17 @@ CHI2_KERNEL = Exercise(
         Mistake(
             "not divided",
             "This is the Gaussian kernel. Divide each squared difference by x + z.",
-            when=_looks_like(_chi2_with(lambda difference, total: difference**2)),
+            when=gives(_chi2_with(lambda difference, total: difference**2)),
         ),
         Mistake(
             "gamma missing",
             "Multiply the sum by gamma before you take the exponential.",
-            when=_looks_like(lambda X, Z, gamma: kernels.chi2_kernel(X, Z, 1)),
+            when=gives(lambda X, Z, gamma: kernels.chi2_kernel(X, Z, 1)),
         ),
         Mistake(
             "distance returned",
             "This is the sum, a distance. The kernel is `np.exp(-gamma * distance)`.",
-            when=_looks_like(lambda X, Z, gamma: -np.log(kernels.chi2_kernel(X, Z, 1))),
+            when=gives(lambda X, Z, gamma: -np.log(kernels.chi2_kernel(X, Z, 1))),
         ),
         _transposed(kernels.chi2_kernel),
     ),

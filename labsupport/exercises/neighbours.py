@@ -1,5 +1,7 @@
 """A stand-in classifier for the checks on cross-validation, which must not load scikit-learn."""
 
+from typing import Self
+
 import numpy as np
 
 
@@ -9,7 +11,7 @@ class NearestNeighbours:
     def __init__(self, neighbours: int) -> None:
         self.neighbours = neighbours
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "NearestNeighbours":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self._X, self._y = np.asarray(X), np.asarray(y)
         if len(self._X) != len(self._y):
             raise ValueError(f"fit got {len(self._X)} rows of X but {len(self._y)} labels")

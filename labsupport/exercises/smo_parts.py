@@ -10,7 +10,9 @@ from labsupport.checks import Exercise, Mistake, Wrong, agree
 from labsupport.checks.calling import OutOfTime
 from labsupport.checks.comparing import conform
 from labsupport.exercises import smo_problems
-from labsupport.exercises.smo_problems import AT_BOUND, optimum
+from labsupport.exercises.common import biases, dual, tripped_over_max
+from labsupport.exercises.smo_problems import optimum
+from labsupport.solver.smo import AT_BOUND
 
 _READY_MADE_SOLVERS = (
     "labsupport.solver.certificate.",
@@ -114,14 +116,10 @@ UP_AND_LOW = Exercise(
 )
 
 
-def _g(alpha: Array, K: Array, y: Array) -> Array:
-    return y - K @ (alpha * y)
-
-
 def _limits_on_b(
     alpha: Array, K: Array, y: Array, C: float, sets: Callable[..., Masks] = _up_and_low
 ) -> tuple[float, float]:
-    g, (up, low) = _g(alpha, K, y), sets(alpha, y, C)
+    g, (up, low) = biases(alpha, K, y), sets(alpha, y, C)
     return float(g[up].max(initial=-np.inf)), float(g[low].min(initial=np.inf))
 
 
@@ -160,6 +158,12 @@ KKT_VIOLATION = Exercise(
             "Your g multiplies K by alpha alone. It should multiply K by `alpha * y`.",
             like=_violation_without_labels,
         ),
+        Mistake(
+            "np.max for max",
+            "`np.max(0, x)` takes x for the number of an axis. For the larger of two numbers, "
+            "write `max(0, x)`.",
+            when=lambda result, **_: isinstance(result, TypeError) and tripped_over_max(result),
+        ),
         *_mistaken_sets(lambda sets, **case: _violation(**case, sets=sets)),
     ),
     shortcuts=_READY_MADE_SOLVERS,
@@ -194,26 +198,22 @@ def _best_step(alpha: Array, K: Array, y: Array, i: int, j: int, C: float) -> Ar
     direction = np.zeros(len(y))
     direction[[i, j]] = y[i], -y[j]
     walls = np.sort((np.array([[0], [C]]) - alpha[[i, j]]) * direction[[i, j]], axis=0)
-    g = _g(alpha, K, y)
+    g = biases(alpha, K, y)
     top = (g[i] - g[j]) / max(_curvature(K, i, j), 1e-12)
     return alpha + np.clip(top, walls[0].max(), walls[1].min()) * direction
-
-
-def _dual(alpha: Array, K: Array, y: Array) -> float:
-    return float(alpha.sum() - (alpha * y) @ K @ (alpha * y) / 2)
 
 
 def _judge_step(result: Array, alpha: Array, K: Array, y: Array, i: int, j: int, C: float) -> None:
     if not agree(np.delete(result, [i, j]), np.delete(alpha, [i, j])):
         raise Wrong(f"Only entries {i} and {j} of alpha may change.")
     _require_feasible(result, y, C)
-    reached, best = _dual(result, K, y), _dual(_best_step(alpha, K, y, i, j, C), K, y)
+    reached, best = dual(result, K, y), dual(_best_step(alpha, K, y, i, j, C), K, y)
     if reached < best - _ROUNDING:
         raise Wrong(f"Your step gives W = {reached:.6g}, and this pair can reach {best:.6g}.")
 
 
 def _stood_still(result: Array, alpha: Array, K: Array, y: Array, i: int, j: int, C: float) -> bool:
-    g = _g(alpha, K, y)
+    g = biases(alpha, K, y)
     return g[i] < g[j] and agree(result, alpha)
 
 
@@ -275,7 +275,7 @@ def _require_bias(b: float, tol: float, **case: Any) -> None:
 
 
 def _is_mean_over(b: float, chosen: Array, alpha: Array, K: Array, y: Array) -> bool:
-    return bool(chosen.any()) and agree(b, _g(alpha, K, y)[chosen].mean())
+    return bool(chosen.any()) and agree(b, biases(alpha, K, y)[chosen].mean())
 
 
 def _counted_crumbs(result: float, alpha: Array, C: float, **_: Any) -> bool:

@@ -8,9 +8,9 @@ from numpy import ndarray as Array
 from labsupport.checks import Case
 from labsupport.solver import DualSolution, solve_dual
 from labsupport.solver.kernels import gaussian_kernel
+from labsupport.solver.smo import AT_BOUND
 
-AT_BOUND = 1e-9  # as a share of C
-_CRUMB = 1e-13  # likewise: well within AT_BOUND, and well above rounding
+_CRUMB = 1e-13  # as a share of C: well within AT_BOUND, and well above rounding
 
 
 def optimum(K: Array, y: Array, C: float) -> DualSolution:

@@ -134,6 +134,22 @@ def _(X_train, X_other):
     return X_train, X_other
 
 
+@wrong("standardize", "brackets")
+def _(*sets):
+    return [X - sets[0].mean(0) / sets[0].std(0) for X in sets]
+
+
+@wrong("standardize", "statistics taken after scaling")
+def _(X_train, X_other):
+    X_train = (X_train - X_train.mean(0)) / X_train.std(0)
+    return X_train, (X_other - X_train.mean(0)) / X_train.std(0)
+
+
+@wrong("standardize", "divided by the variance")
+def _(*sets):
+    return [(X - sets[0].mean(0)) / sets[0].var(0) for X in sets]
+
+
 @wrong("standardize", "zero deviation")
 def _(*sets):
     return [(X - sets[0].mean(0)) / sets[0].std(0) for X in sets]
@@ -161,6 +177,15 @@ def _(make_model, values, X, y, folds):
 @wrong("select_hyperparameter", "model in place of a function")
 def _(make_model, values, X, y, folds):
     return max(values, key=lambda value: sum(quick_scores(make_model(value), X, y, folds)))
+
+
+@wrong("select_hyperparameter", "always the last")
+def _(make_model, values, X, y, folds):
+    best, best_score = None, 0
+    for value, scores in zip(values, table(make_model, values, X, y, folds), strict=True):
+        if scores.mean() > best_score:
+            best = value
+    return best
 
 
 wrong("select_hyperparameter", "score returned")(lambda *case: max(table(*case).mean(1)))

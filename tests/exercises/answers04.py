@@ -37,6 +37,13 @@ for mistake, similarity in {
 wrong("lifted_kernel", "transposed")(lambda X, Z: Z @ X.T + np.outer(squares(Z), squares(X)))
 wrong("lifted_kernel", "rows not paired")(lambda X, Z: X @ Z.T + squares(X) * squares(Z))
 
+
+def lift(X):
+    return np.column_stack([X, squares(X)])
+
+
+wrong("lifted_kernel", says="calls `lift`")(lambda X, Z: lift(X) @ lift(Z).T)
+
 right("polynomial_kernel")(lambda X, Z, degree, coef0: np.power(np.inner(X, Z) + coef0, degree))
 right("polynomial_kernel")(pair_by_pair(lambda x, z, p, c: math.prod([sum(x * z) + c] * p)))
 for mistake, answer in {

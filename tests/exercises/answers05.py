@@ -90,6 +90,7 @@ def _(alpha, K, y, C):
 
 wrong("kkt_violation", "negative")(violation_from(sets, float))
 wrong("kkt_violation", "absolute value")(violation_from(sets, abs))
+wrong("kkt_violation", "np.max for max")(violation_from(sets, lambda gap: np.max(0, gap)))
 
 
 @wrong("kkt_violation", "labels missing from g")

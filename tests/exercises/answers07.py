@@ -177,3 +177,6 @@ def _(X, landmarks, sigma):
 
 wrong("logistic_cost", "labels taken for signs")(lambda z, y: np.logaddexp(0, -y * z))
 wrong("svm_cost", "theta[0] multiplied with X")(lambda theta, X, y, C: np.sum(X @ theta))
+
+
+wrong("logistic_cost", "1 for 0")(lambda z, y: np.logaddexp(1, np.where(y == 1, -z, z)))

@@ -84,7 +84,7 @@ def _(make_model, values, X, y, folds, make_folds):
     return [choose(make_model, values, X, y, make_folds(train)) for train, _ in folds]
 
 
-@wrong("nested_cv", says="before its `fit`")
+@wrong("nested_cv", says="not fitted yet")
 def _(make_model, values, X, y, folds, make_folds):
     return [make_model(values[0]).score(X[test], y[test]) for _, test in folds]
 

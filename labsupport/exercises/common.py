@@ -1,0 +1,35 @@
+"""Formulas and known mistakes that several lessons' exercises share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from labsupport.checks import agree
+
+Folds = list[tuple[np.ndarray, np.ndarray]]
+
+# What NumPy and Python say when `max`, `np.max` or `if` is handed the wrong thing.
+_SIGNS_OF_MAX = ("truth value", "scalar index", "interpreted as an integer")
+
+
+def dual(alpha: np.ndarray, K: np.ndarray, y: np.ndarray) -> float:
+    return float(alpha.sum() - (alpha * y) @ K @ (alpha * y) / 2)
+
+
+def biases(alpha: np.ndarray, K: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The lessons' g: for each point, the bias that would put it exactly on its margin."""
+    return y - K @ (alpha * y)
+
+
+def gives(*variants: Callable[..., Any]) -> Callable[..., bool]:
+    """A `when` that knows a mistake from one result. Use it where `like` would ask too much:
+    the answer may have a free choice, or a second fault, on the later cases.
+    """
+    return lambda result, **case: any(agree(result, variant(**case)) for variant in variants)
+
+
+def tripped_over_max(result: Any, **_: Any) -> bool:
+    return isinstance(result, ValueError | TypeError) and any(
+        sign in str(result) for sign in _SIGNS_OF_MAX
+    )
