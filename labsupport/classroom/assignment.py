@@ -46,6 +46,10 @@ class Assignment:
     def out_of(self) -> float:
         return math.fsum(self.all_points.values())
 
+    @property
+    def worth(self) -> str:
+        return "1 point" if self.out_of == 1 else f"{self.out_of:g} points"
+
 
 def load_assignment(choices: Choices) -> Assignment:
     private = load_checks(choices.checks)

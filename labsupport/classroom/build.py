@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 from labsupport.checks.store import PATH_VARIABLE
 from labsupport.classroom import ClassroomError
 from labsupport.classroom.editions import leaked_answers, student_edition
+from labsupport.classroom.files import as_bytes
 from labsupport.classroom.source import read_source
 from labsupport.classroom.stills import keep_still_pictures
 from labsupport.course import FOLDER_VARIABLE, lesson_files
@@ -121,4 +122,4 @@ def _execute(notebook: NotebookNode, scratch: Path, *, strict: bool) -> None:
 def _write(notebook: NotebookNode, path: Path) -> None:
     nbformat.validate(notebook)
     path.parent.mkdir(exist_ok=True)
-    path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+    path.write_bytes(as_bytes(notebook))

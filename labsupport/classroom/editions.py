@@ -16,6 +16,9 @@ FORMAT_VERSION = 1
 
 WRITTEN_STUB = "*Double-click here and write your answer.*"
 
+KERNELSPEC = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
+
+SECTION_HEADING = re.compile(r"^#{1,2} +(.+)$", re.MULTILINE)
 SOLUTION_REGION = re.compile(
     r"^([ \t]*)### BEGIN SOLUTION[ \t]*\n(.*?)^[ \t]*### END SOLUTION[ \t]*$",
     re.DOTALL | re.MULTILINE,
@@ -60,6 +63,11 @@ def student_edition(solution: NotebookNode) -> NotebookNode:
         elif cell.metadata.get("nbgrader", {}).get("solution"):
             cell.source = WRITTEN_STUB
     return student
+
+
+def without_markers(source: str) -> str:
+    """An answer as ordinary code."""
+    return SOLUTION_REGION.sub(lambda region: region[2].rstrip("\n"), source)
 
 
 def leaked_answers(solution: NotebookNode, student: NotebookNode) -> list[str]:

@@ -24,6 +24,10 @@ def read_notebook(path: Path) -> NotebookNode:
     return notebook
 
 
+def as_bytes(notebook: NotebookNode) -> bytes:
+    return (nbformat.writes(notebook) + "\n").encode()
+
+
 def write_new(files: dict[Path, bytes]) -> None:
     """Write all of the files or, if one is there already with other content, none."""
     missing = {path: content for path, content in files.items() if not os.path.lexists(path)}

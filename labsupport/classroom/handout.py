@@ -8,13 +8,17 @@ from nbformat import NotebookNode, from_dict, v4
 from labsupport.checks import Exercise
 from labsupport.classroom import ClassroomError
 from labsupport.classroom.assignment import GENERATED_TAG, Assignment, answer_name
-from labsupport.classroom.editions import FORMAT_VERSION, SOLUTION_REGION, student_edition
+from labsupport.classroom.editions import (
+    FORMAT_VERSION,
+    KERNELSPEC,
+    student_edition,
+    without_markers,
+)
 from labsupport.classroom.withholding import withhold
 from labsupport.exercises import lessons
 from labsupport.exercises.examples import as_examples
 
 _LINK_TO_LESSON = re.compile(r"\[([^\]]+)\]\(\d\d_\w+\.ipynb(#[^)]*)?\)")
-_KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 
 
 def hand_out(assignment: Assignment, *, hints: bool) -> NotebookNode:
@@ -53,7 +57,7 @@ def with_answers(assignment: Assignment, *, hints: bool) -> NotebookNode:
     notebook.nbformat_minor = max(notebook.nbformat_minor, 5)
     notebook.metadata = from_dict(
         {
-            "kernelspec": _KERNEL,
+            "kernelspec": KERNELSPEC,
             "language_info": {"name": "python"},
             "labsupport": {
                 "version": FORMAT_VERSION,
@@ -68,7 +72,7 @@ def with_answers(assignment: Assignment, *, hints: bool) -> NotebookNode:
 
 def _give(cell: NotebookNode) -> None:
     """Leave the answer in as ordinary code, since later cells and answers may call it."""
-    code = SOLUTION_REGION.sub(lambda region: region[2].rstrip("\n"), cell.source)
+    code = without_markers(cell.source)
     cell.source = f"# Given: {answer_name(cell)} is not part of this assignment.\n{code}"
     del cell.metadata["nbgrader"]
 

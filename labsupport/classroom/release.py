@@ -3,13 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import nbformat
-from nbformat import NotebookNode
-
 from labsupport.classroom.assignment import load_assignment
 from labsupport.classroom.choices import RECORD_SUFFIX, Choices, record_of
 from labsupport.classroom.editions import leaked_answers
-from labsupport.classroom.files import write_new
+from labsupport.classroom.files import as_bytes, write_new
 from labsupport.classroom.grading.gradescope import autograder_zip
 from labsupport.classroom.grading.marking import Marker
 from labsupport.classroom.handout import hand_out, with_answers
@@ -31,11 +28,11 @@ def release(
     files: dict[str, tuple[bytes, str]] = {}
     leaked: list[str] = []
     if edition == "solution":
-        files[f"{name}_solution.ipynb"] = _bytes(answered), "has the answers: keep it private"
+        files[f"{name}_solution.ipynb"] = as_bytes(answered), "has the answers: keep it private"
     else:
         unanswered = hand_out(assignment, hints=hints)
         leaked = leaked_answers(answered, unanswered)
-        files[f"{name}.ipynb"] = _bytes(unanswered), f"hand this out ({assignment.out_of:g} points)"
+        files[f"{name}.ipynb"] = as_bytes(unanswered), f"hand this out ({assignment.worth})"
         files[name + RECORD_SUFFIX] = (
             record_of(choices, folder).encode(),
             "your choices, for `labsupport grade --lesson` (give it this folder)",
@@ -50,7 +47,3 @@ def release(
         say(f"{folder / file}: {purpose}")
     for name in leaked:
         say(f"Warning: most of the answer to {name} can be read elsewhere in the assignment.")
-
-
-def _bytes(notebook: NotebookNode) -> bytes:
-    return (nbformat.writes(notebook) + "\n").encode()

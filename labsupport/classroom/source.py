@@ -13,11 +13,14 @@ from typing import Any
 from nbformat import NotebookNode, from_dict
 
 from labsupport.classroom import ClassroomError
-from labsupport.classroom.editions import FORMAT_VERSION, mark_for_grading
+from labsupport.classroom.editions import (
+    FORMAT_VERSION,
+    KERNELSPEC,
+    SECTION_HEADING,
+    mark_for_grading,
+)
 
 _COMMENT = re.compile(r"<!-- *(slide|teach|written)\b:?(.*?)-->\n*", re.DOTALL)
-_HEADING = re.compile(r"^#{1,2} +(.+)$", re.MULTILINE)
-_KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 
 
 def read_source(path: Path) -> NotebookNode:
@@ -40,16 +43,18 @@ def read_source(path: Path) -> NotebookNode:
                     notes["written"] = body
                 else:
                     before = _COMMENT.sub("", cell.source[: comment.start()])
-                    plan.append(_plan_entry([section, *_HEADING.findall(before)][-1], body, path))
+                    plan.append(
+                        _plan_entry([section, *SECTION_HEADING.findall(before)][-1], body, path)
+                    )
             cell.source = _COMMENT.sub("", cell.source).strip()
-            section = [section, *_HEADING.findall(cell.source)][-1]
+            section = [section, *SECTION_HEADING.findall(cell.source)][-1]
             if not cell.source:
                 raise ClassroomError(f"{path.name}: under {section!r}, a cell has only comments.")
         notes["section"] = section
         cell.metadata["labsupport"] = notes
     notebook.metadata = from_dict(
         {
-            "kernelspec": _KERNEL,
+            "kernelspec": KERNELSPEC,
             "language_info": {"name": "python"},
             "labsupport": {"version": FORMAT_VERSION, "lesson": path.stem, "plan": plan},
         }

@@ -3,6 +3,7 @@
 import numpy as np
 
 from labsupport.data.dataset import Dataset
+from labsupport.data.toy import alternating_labels
 
 MOTIF = "GATTACA"
 
@@ -14,7 +15,7 @@ def sequences(m: int = 300, length: int = 40, seed: int = 0) -> tuple[np.ndarray
     """
     if length < len(MOTIF):
         raise ValueError(f"The length must be at least {len(MOTIF)}, to leave room for {MOTIF}.")
-    rng, y = np.random.default_rng(seed), _labels(m)
+    rng, y = np.random.default_rng(seed), alternating_labels(m)
     texts = []
     for label in y:
         letters = rng.choice(list("ACGT"), length)
@@ -27,7 +28,7 @@ def sequences(m: int = 300, length: int = 40, seed: int = 0) -> tuple[np.ndarray
 
 def faint_clues(m: int, n: int = 2000, seed: int = 0) -> Dataset:
     """Unit noise in n features, each nudged a little by the label. The best boundary is flat."""
-    rng, y = np.random.default_rng(seed), _labels(m)
+    rng, y = np.random.default_rng(seed), alternating_labels(m)
     nudge = rng.choice([-1, 1], n) * 2.2 / np.sqrt(n)
     return Dataset(rng.normal(size=(m, n)) + np.outer(y, nudge), y, _numbered(n))
 
@@ -39,10 +40,6 @@ def curved_rule(m: int, seed: int = 0) -> Dataset:
     X, noise = draws[:, :8], 0.3 * draws[:, 8]
     score = X[:, 0] + X[:, 1] * X[:, 2] + np.sin(2 * X[:, 3]) + 0.5 * (X[:, 4] ** 2 - 1)
     return Dataset(X, np.where(score + noise > 0, 1, -1), _numbered(8))
-
-
-def _labels(m: int) -> np.ndarray:
-    return np.where(np.arange(m) % 2, 1, -1)
 
 
 def _numbered(n: int) -> tuple[str, ...]:

@@ -7,13 +7,13 @@ from labsupport.data.dataset import Dataset
 
 def blobs(n: int = 40, noise: float = 0.5, seed: int = 0) -> Dataset:
     """Two round clouds, centred on (-1, -1) and (1, 1)."""
-    y = _labels(n)
+    y = alternating_labels(n)
     return _scattered(np.column_stack([y, y]), y, noise, np.random.default_rng(seed))
 
 
 def rings(n: int = 120, noise: float = 0.15, seed: int = 0) -> Dataset:
     """Class -1 on a circle of radius 1, inside class +1 on a circle of radius 2."""
-    rng, y = np.random.default_rng(seed), _labels(n)
+    rng, y = np.random.default_rng(seed), alternating_labels(n)
     angle, radius = rng.uniform(0, 2 * np.pi, n), np.where(y > 0, 2.0, 1.0)
     return _scattered(
         np.column_stack([radius * np.cos(angle), radius * np.sin(angle)]), y, noise, rng
@@ -22,7 +22,7 @@ def rings(n: int = 120, noise: float = 0.15, seed: int = 0) -> Dataset:
 
 def moons(n: int = 120, noise: float = 0.2, seed: int = 0) -> Dataset:
     """Two half circles that hook into each other."""
-    rng, y = np.random.default_rng(seed), _labels(n)
+    rng, y = np.random.default_rng(seed), alternating_labels(n)
     angle = rng.uniform(0, np.pi, n)
     arc = np.column_stack([np.cos(angle) - 0.5, np.sin(angle) - 0.25])
     return _scattered(-y[:, None] * arc, y, noise, rng)
@@ -30,12 +30,12 @@ def moons(n: int = 120, noise: float = 0.2, seed: int = 0) -> Dataset:
 
 def xor(n: int = 80, noise: float = 0.35, seed: int = 0) -> Dataset:
     """Four clouds at (±1, ±1). The label is the product of the two signs."""
-    y = _labels(n)
+    y = alternating_labels(n)
     side = np.where(np.arange(n) % 4 < 2, 1, -1)
     return _scattered(np.column_stack([side, side * y]), y, noise, np.random.default_rng(seed))
 
 
-def _labels(n: int) -> np.ndarray:
+def alternating_labels(n: int) -> np.ndarray:
     return np.where(np.arange(n) % 2, 1, -1)
 
 

@@ -1,5 +1,6 @@
 """`SVM`: the solver behind scikit-learn's estimator interface."""
 
+import math
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -136,8 +137,7 @@ class SVM(ClassifierMixin, BaseEstimator):
                 machines.append((rows, train(part, signs, self.C, settings)))
             except NoMarginError as error:
                 if self._kernel and X.dtype == float:
-                    sides = [error.weights * (signs == side) for side in (-1, 1)]
-                    error.nearest_points = np.array(sides) @ X[rows]
+                    error.locate(X[rows], signs)
                 raise error.among(rows, len(X)) from None
         self._keep(X, machines)
         warn_unless_converged((machine.solution for _, machine in machines), settings, stacklevel=3)
@@ -162,7 +162,7 @@ class SVM(ClassifierMixin, BaseEstimator):
                 f"points, but its shape is {X.shape}."
             )
         # Only the kernels that come this far can be invalid.
-        sample = gram.subset(np.arange(0, len(X), -(-len(X) // MOST_FACTORED))).matrix
+        sample = gram.subset(np.arange(0, len(X), math.ceil(len(X) / MOST_FACTORED))).matrix
         check_gram(sample if self._kernel else X)
         warn_unless_semidefinite(sample, stacklevel=4)
         return gram

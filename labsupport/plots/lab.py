@@ -1,5 +1,6 @@
 """Lesson 08: figures for judging a model on real data."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
 from labsupport.plots.heatmap import plot_heatmap
+from labsupport.plots.plane import on_grid, view_grid
 from labsupport.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
 
 MOST_LABELLED_CLASSES = 15  # beyond this the counts and the names would overlap
@@ -70,7 +72,7 @@ def confusion(ax: Axes, y: ArrayLike, predicted: ArrayLike) -> None:
     if len(classes) <= MOST_LABELLED_CLASSES:
         for row, column in np.argwhere(counts):
             ax.text(column, row, str(counts[row, column]), ha="center", va="center", size=9)
-    ticks = range(0, len(classes), -(-len(classes) // MOST_LABELLED_CLASSES))
+    ticks = range(0, len(classes), math.ceil(len(classes) / MOST_LABELLED_CLASSES))
     names = [_shortened(str(classes[tick])) for tick in ticks]
     crowded = len(names) * max(map(len, names)) > 32
     ax.set_xticks(ticks, names, rotation=90 * crowded, parse_math=False)
@@ -85,10 +87,8 @@ def _shortened(name: str) -> str:
 
 def disputed(ax: Axes, model: Any) -> None:
     """Shade where a one-versus-all model's classifiers give no "yes", or more than one."""
-    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
-    xs, ys = np.linspace(*ax.get_xlim(), 250), np.linspace(*ax.get_ylim(), 250)
-    grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-    claims = (model.decision_function(grid) >= 0).sum(axis=1).reshape(len(ys), len(xs))
+    xs, ys = view_grid(ax, 250)
+    claims = on_grid(lambda X: (model.decision_function(X) >= 0).sum(axis=1), xs, ys)
     ax.contourf(xs, ys, claims != 1, [0.5, 1.5], colors=GREY, alpha=0.3, zorder=0)
 
 

@@ -170,11 +170,11 @@ def boundary(ax: Axes, model: Any, *, margins: bool = True, support: bool = True
 
     `model` is a fitted classifier, or a function from points to scores.
     """
-    xs, ys = _grid(ax)
+    xs, ys = view_grid(ax)
     if hasattr(model, "decision_grid"):
         scores = model.decision_grid(xs, ys)
     else:
-        scores = _on_grid(getattr(model, "decision_function", model), xs, ys)
+        scores = on_grid(getattr(model, "decision_function", model), xs, ys)
     # ax.contour and ax.contourf give the same picture, but too slowly for a slider.
     contours = contour_generator(
         xs, ys, scores, line_type="ChunkCombinedCode", fill_type="ChunkCombinedCode"
@@ -192,8 +192,8 @@ def boundary(ax: Axes, model: Any, *, margins: bool = True, support: bool = True
 
 def regions(ax: Axes, model: Any) -> None:
     """Shade the plane by the label that any fitted classifier predicts."""
-    xs, ys = _grid(ax)
-    index = np.searchsorted(model.classes_, _on_grid(model.predict, xs, ys))
+    xs, ys = view_grid(ax)
+    index = np.searchsorted(model.classes_, on_grid(model.predict, xs, ys))
     colours = ListedColormap(np.resize(CLASS_COLOURS, len(model.classes_)).tolist())
     levels = np.arange(len(model.classes_) + 1) - 0.5
     ax.contourf(xs, ys, index, levels, cmap=colours, alpha=0.15, zorder=0)
@@ -205,13 +205,13 @@ def _outline(ax: Axes, contour: Any, **look: Any) -> None:
         ax.add_artist(PathPatch(Path(vertices, codes), **look)).set_in_layout(False)
 
 
-def _grid(ax: Axes, steps: int = 150) -> tuple[np.ndarray, np.ndarray]:
+def view_grid(ax: Axes, steps: int = 150) -> tuple[np.ndarray, np.ndarray]:
     """Coordinates that span the view, which is frozen so that the shading keeps filling it."""
     across, up = ax.get_xlim(), ax.get_ylim()
     ax.set_autoscale_on(False)
     return np.linspace(*across, steps), np.linspace(*up, steps)
 
 
-def _on_grid(function: Callable[[np.ndarray], Any], xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
+def on_grid(function: Callable[[np.ndarray], Any], xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
     grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
     return np.asarray(function(grid)).reshape(len(ys), len(xs))

@@ -11,7 +11,7 @@ from labsupport.plots.plane import hyperplane, points, ring
 from labsupport.plots.ruler import graph_paper, write_numbers
 from labsupport.plots.style import BLUE, GREEN, GREY, INK, PURPLE
 from labsupport.solver.incremental import Round
-from labsupport.solver.smo import Step
+from labsupport.solver.smo import AT_BOUND, Step
 
 _MOST_NUMBERED = 12
 
@@ -55,7 +55,7 @@ def box(ax: Axes, X: ArrayLike, *, label: str = "violator") -> None:
 def moved_pairs(ax: Axes, steps: Sequence[Step], C: float) -> None:
     """Which examples each step of SMO moves, in three bands by where their alphas end."""
     alpha = steps[-1].alpha
-    kind = (alpha > 1e-9 * C).astype(int) + (alpha > (1 - 1e-9) * C)
+    kind = (alpha > AT_BOUND * C).astype(int) + (alpha > (1 - AT_BOUND) * C)
     height = np.argsort(np.argsort(kind, kind="stable"))
     moved = np.array([(step.i, step.j) for step in steps]).ravel()
     ax.scatter(np.arange(len(moved)) // 2 + 1, height[moved], s=5, color=INK, lw=0, zorder=3)

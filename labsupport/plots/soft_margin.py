@@ -9,7 +9,7 @@ from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 from scipy.spatial import ConvexHull
 
-from labsupport.plots.plane import arrow, label_points, points, ring
+from labsupport.plots.plane import arrow, label_points, points, ring, view_grid
 from labsupport.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
 from labsupport.solver.smo import up_and_low
 
@@ -40,8 +40,7 @@ def support_vectors(ax: Axes, X: np.ndarray, alpha: np.ndarray, C: float, size: 
 
 def contour_of(ax: Axes, model: Any) -> None:
     """One thin line where a model's score is 0, so that many can share the Axes."""
-    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
-    xs, ys = np.linspace(*ax.get_xlim(), 70), np.linspace(*ax.get_ylim(), 70)
+    xs, ys = view_grid(ax, 70)
     ax.contour(xs, ys, model.decision_grid(xs, ys), [0], colors=INK, linewidths=0.9, zorder=4)
 
 

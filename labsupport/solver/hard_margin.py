@@ -40,6 +40,10 @@ class NoMarginError(ValueError):
             "if their sizes differ greatly."
         )
 
+    def locate(self, X: np.ndarray, y: np.ndarray) -> None:
+        """Fill in `nearest_points`, given the rows and the -1/+1 labels that failed."""
+        self.nearest_points = np.array([self.weights * (y == side) for side in (-1, 1)]) @ X
+
     def among(self, rows: np.ndarray, n: int) -> "NoMarginError":
         """The same error, for a problem of n rows of which the failed one was a subset."""
         weights = np.zeros(n)

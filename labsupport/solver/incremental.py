@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from labsupport.solver.dual import solve_dual
 from labsupport.solver.hard_margin import NoMarginError
+from labsupport.solver.validation import check_signs
 
 # Well inside any tolerance on the margins, so that a round never sees its own points as violators.
 _SOLVER_TOL = 1e-8
@@ -114,10 +115,8 @@ def _solve_round(X: np.ndarray, y: np.ndarray, rows: np.ndarray) -> Round:
     try:
         alpha, b = solve_at_once(X[rows], y[rows])
     except NoMarginError as error:
-        weights = np.zeros(len(y))
-        weights[rows] = error.weights
-        nearest = np.array([weights[y == label] @ X[y == label] for label in (-1, 1)])
-        raise NoMarginError(error.margin_bound, weights, nearest) from None
+        error.locate(X[rows], y[rows])
+        raise error.among(rows, len(y)) from None
     return Round(rows, alpha, (alpha * y[rows]) @ (X[rows] - X[rows].mean(axis=0)), b)
 
 
@@ -130,10 +129,5 @@ def _checked_examples(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarra
         )
     if not np.isfinite(X).all():
         raise ValueError("X holds NaN or infinity. Drop those rows, or fill the values in.")
-    labels = np.unique(y).tolist()
-    if labels != [-1, 1]:
-        raise ValueError(
-            f"y must hold both -1 and +1 and nothing else, but it holds {labels[:6]}. "
-            "Give at least one example of each class, labelled -1 and +1."
-        )
+    check_signs(y, "Give at least one example of each class, labelled -1 and +1.")
     return X, y.astype(float)

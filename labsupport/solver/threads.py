@@ -42,7 +42,7 @@ def one_thread() -> Iterator[None]:
 
 def usable_cores() -> int:
     limit = os.environ.get("OMP_NUM_THREADS", "")
-    return max(1, min(MOST_THREADS, int(limit) if limit.isdecimal() else os.cpu_count() or 1))
+    return max(1, min(MOST_THREADS, int(limit) if limit.isdecimal() else _cores()))
 
 
 def side_by_side(job: Callable[[slice], np.ndarray], parts: list[slice]) -> list[np.ndarray]:
@@ -55,6 +55,13 @@ def side_by_side(job: Callable[[slice], np.ndarray], parts: list[slice]) -> list
         return list(pool.map(job, parts))
     finally:
         pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the rest
+
+
+@cache
+def _cores() -> int:
+    from joblib import cpu_count  # unlike os.cpu_count, it knows of a container's quota
+
+    return cpu_count()
 
 
 @cache

@@ -1,5 +1,6 @@
 """Refuse bad input, with a message that names the cause and the way out."""
 
+import math
 import warnings
 from numbers import Integral, Real
 
@@ -21,15 +22,18 @@ def checked_problem(
             f"K must have shape (n, n) and y shape (n,), but they have {K.shape} and {y.shape}. "
             "K is the Gram matrix of the training points: for the linear kernel, X @ X.T."
         )
-    labels = set(y.tolist())
-    if labels != {-1, 1}:
-        shown = ", ".join(sorted(map(repr, labels))[:6])
-        raise ValueError(
-            f"y must hold both -1 and +1 and nothing else, but it holds {shown or 'nothing'}. "
-            "Convert two classes with np.where(y == one_class, 1, -1), or use SVM."
-        )
+    check_signs(y, "Convert two classes with np.where(y == one_class, 1, -1), or use SVM.")
     check_gram(K)
     return K, y.astype(float)
+
+
+def check_signs(y: np.ndarray, way_out: str) -> None:
+    labels = set(y.tolist())
+    if labels != {-1, 1}:
+        shown = ", ".join(sorted(map(repr, labels))[:6]) or "nothing"
+        raise ValueError(
+            f"y must hold both -1 and +1 and nothing else, but it holds {shown}. {way_out}"
+        )
 
 
 def check_settings(C: float, tol: float, max_iter: int | None) -> None:
@@ -60,7 +64,7 @@ def check_gram(K: np.ndarray) -> None:
 
 def warn_unless_semidefinite(K: np.ndarray, stacklevel: int) -> None:
     """Mercer's condition, tried on evenly spaced rows when there are too many to try all."""
-    stride = -(-len(K) // MOST_FACTORED)
+    stride = math.ceil(len(K) / MOST_FACTORED)
     sample = K[::stride, ::stride].copy()
     # Loose enough for a matrix that was computed in float32.
     allowance = 1e-6 * np.sqrt(len(sample)) * np.abs(sample).max() + 1e-300

@@ -179,7 +179,7 @@ def test_it_fits_a_slide_at_equal_aspect_and_follows_the_dark_theme(canvas):
 
 def test_the_learners_error_and_labels_appear_as_text(notebook):
     box = notebook.run(CELLS["broken"])
-    expect(box.locator(".svm-message")).to_contain_text("”: <img src=x>")
+    expect(box.locator(".svm-message")).to_contain_text("with ValueError: <img src=x>")
     expect(box.get_by_role("button", name="Add <b>a")).to_be_visible()
     box.get_by_role("button", name="linear").click()
     expect(box.locator(".svm-facts")).to_contain_text("2 of 4")

@@ -1,7 +1,6 @@
 """Grade a class: mark each submission that has not been marked yet, and write the reports."""
 
 import hashlib
-import os
 import signal
 import threading
 import time
@@ -10,6 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from joblib import cpu_count
 from tqdm import tqdm
 
 import labsupport
@@ -107,7 +107,7 @@ def _mark_all(
         return marked
 
     # The threads only wait: the work is done in each one's worker process.
-    pool = ThreadPoolExecutor(jobs or _cores())
+    pool = ThreadPoolExecutor(jobs or cpu_count())
     try:
         waiting = {pool.submit(mark, submission): submission for submission in submissions}
         with tqdm(total=len(submissions), desc="Grading", unit=" notebooks") as bar:
@@ -140,10 +140,6 @@ def _key(submission: Submission, conditions: bytes, seed: int) -> str:
     return digest.hexdigest()[:32]
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @contextmanager
 def _stoppable() -> Iterator[None]:
     """Take a request to terminate as Ctrl+C, so that the workers are ended and marks saved."""
@@ -163,7 +159,7 @@ def _report(
     ungradable = [grade for grade in grades if grade.marked.cause]
     yield (
         f"Graded {len(grades) - len(ungradable)} of {len(grades)} submissions, out of "
-        f"{assignment.out_of:g} points. See {out / 'summary.html'} and {out / 'grades.csv'}."
+        f"{assignment.worth}. See {out / 'summary.html'} and {out / 'grades.csv'}."
     )
     for grade in ungradable:
         yield f"Could not grade {grade.student}: {grade.marked.cause}."

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import labsupport
+from labsupport.checks.judging import TRY_BY_HAND
 from labsupport.classroom import ClassroomError
 from labsupport.classroom.assignment import Assignment, load_assignment
 from labsupport.classroom.choices import Choices
@@ -118,7 +119,7 @@ def _results(marked: Marked, assignment: Assignment) -> dict[str, Any]:
             "max_score": assignment.points[name],
             "status": "passed" if verdict.status == "passed" else "failed",
             # Without the inputs: a student who may upload again could write them into an answer.
-            "output": verdict.headline.replace(" Try this input by hand and compare.", ""),
+            "output": verdict.headline.replace(TRY_BY_HAND, ""),
             "visibility": "visible",
         }
         for name, verdict in marked.verdicts.items()

@@ -20,6 +20,7 @@ import labsupport
 from labsupport.checks.store import PATH_VARIABLE
 from labsupport.classroom import ClassroomError
 from labsupport.classroom.grading.worker import Request, Setup
+from labsupport.solver.backend import NUMBA_SWITCH
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_TO_START = 120
@@ -187,6 +188,6 @@ def _environment(scratch: str) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "MPLBACKEND": "Agg",
-        "LABSUPPORT_NUMBA": "0",
+        NUMBA_SWITCH: "0",
         PATH_VARIABLE: str(Path(scratch, "progress.jsonl")),
     }

@@ -24,6 +24,7 @@ from typing import Any
 import numpy as np
 
 from labsupport.checks import Exercise
+from labsupport.checks.calling import in_words
 from labsupport.checks.judging import judge
 from labsupport.classroom.grading.program import Step
 from labsupport.classroom.private_checks import load_checks
@@ -103,7 +104,7 @@ def _mark(
         )
         result = judge(exercise, variables[name], seed=seed)
     except BaseException as error:
-        return _failed(f"The check of your function stopped with {_cause(error)}.", errors)
+        return _failed(f"The check of your function stopped with {in_words(error)}.", errors)
     finally:
         variables.clear()  # frees what the answer has hoarded
     details = [*result.details, *([] if result else errors)]
@@ -138,7 +139,7 @@ def _run(
             exec(marshal.loads(statement.code), variables)
             errors.pop(step, None)
         except BaseException as error:
-            errors[step] = _cause(error)
+            errors[step] = in_words(error)
         for name, function in before.items():
             is_definition = name in statement.binds and statement.kind != "other"
             if not (is_definition and callable(variables.get(name))):
@@ -151,10 +152,6 @@ def _run(
         if errors.get(step, "").startswith("NameError") and step.statement.binds - set(variables):
             run(number, step)
     return [(f"Error in {step.place}", cause) for step, cause in errors.items()][:3]
-
-
-def _cause(error: BaseException) -> str:
-    return f"{type(error).__name__}: {str(error)[:300]}".rstrip(": .")
 
 
 def _failed(headline: str, details: list[tuple[str, str]]) -> dict[str, Any]:

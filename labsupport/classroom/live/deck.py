@@ -1,16 +1,19 @@
 """Cut a lesson down to key lines, figures and prompts, and share them out over slides."""
 
 import copy
-import re
 import textwrap
 from dataclasses import dataclass
 
 from nbformat import NotebookNode, v4
 
-from labsupport.classroom.editions import FORMAT_VERSION, SOLUTION_REGION
+from labsupport.classroom.editions import (
+    FORMAT_VERSION,
+    KERNELSPEC,
+    SECTION_HEADING,
+    SOLUTION_REGION,
+    without_markers,
+)
 from labsupport.classroom.live import heights
-
-_HEADING = re.compile(r"^#{1,2} +(.+)$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ def make_deck(solution: NotebookNode) -> Deck:
         else:
             slides.add(*_to_be_shown(cell))
     notebook = v4.new_notebook(cells=[_set_up(prompts), *slides.cells])
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3 (ipykernel)"}
+    notebook.metadata.kernelspec = KERNELSPEC
     notebook.metadata.labsupport = {"version": FORMAT_VERSION, "edition": "live"}
     # jupyterlab-slideshow brings this extension along. Its default text is small for a room.
     large_text = {"& .jp-MarkdownOutput": {"font-size": f"{heights.FONT}px"}}
@@ -72,7 +75,7 @@ class _Slides:
         self._room = 0
 
     def start(self, text: str) -> None:
-        if headings := _HEADING.findall(text):
+        if headings := SECTION_HEADING.findall(text):
             self._heading = headings[-1]
         else:
             text = f"### {self._heading}\n{text}".strip()
@@ -95,7 +98,7 @@ class _Slides:
 
 def _prompt(cell: NotebookNode, number: int) -> Prompt:
     notes = notes_of(cell)
-    code = SOLUTION_REGION.sub(lambda region: region[2].rstrip("\n"), cell.source)
+    code = without_markers(cell.source)
     name = cell.metadata.get("nbgrader", {}).get("grade_id")
     task = notes.get("prompt") or (f"Exercise `{name}`." if name else "The exercise.")
     return Prompt(number, notes.get("section", ""), task, code)

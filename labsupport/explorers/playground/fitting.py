@@ -20,6 +20,7 @@ from labsupport.explorers.playground.own_code import (
 )
 from labsupport.explorers.playground.scene import Scene
 from labsupport.solver import NoMarginError, kernels, solve_dual
+from labsupport.solver.smo import AT_BOUND
 
 MOST_STEPS = 20_000  # a drag should never wait long, even on a hopeless problem
 _LEAST_SLACK = 2 * TOLERANCE  # anything smaller may be the solver's tolerance
@@ -90,7 +91,7 @@ def _fit(
         _require_inner_products(K)
     if scene.solver == "own" and solver is not None:
         alpha, b = own_solution(solver, K, y.astype(float), C)
-        alpha = np.where(np.abs(alpha) > 1e-9 * np.abs(alpha).max(), alpha, 0.0)
+        alpha = np.where(np.abs(alpha) > AT_BOUND * np.abs(alpha).max(), alpha, 0.0)
         gap, fault = _certificate(K, y, C, alpha, b)
     else:
         solution = solve_dual(K, y, C, 1e-6, max_iter=MOST_STEPS)
