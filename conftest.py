@@ -9,6 +9,8 @@ from hypothesis import settings
 from labsupport.checks.store import PATH_VARIABLE
 from labsupport.learner import STRICT_VARIABLE
 
+collect_ignore_glob = ["tests/released/*.*.*/*"]  # stored files, not tests
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

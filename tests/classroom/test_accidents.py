@@ -123,6 +123,10 @@ def accidents(notes):
             Work().add(Work(solved=False).cells[Work().index(FIRST)]["source"]),
             [],
         ),
+        "stub with an older description": (
+            Work().add(f'{DEF}"""In other words."""\n    raise NotImplementedError()'),
+            [],
+        ),
         "later helper": (
             Work()
             .set(FIRST, f"def {FIRST}(w, b, X, y, one=ONE):\n    return one * y * score(w, b, X)")

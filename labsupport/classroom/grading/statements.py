@@ -94,7 +94,7 @@ def _statement(node: ast.stmt, filename: str) -> Statement:
         filename=filename,
         line=node.lineno,
         kind=_kind(node, run_now),
-        shape=ast.dump(node) if isinstance(node, ast.FunctionDef) else "",
+        shape=_shape(node) if isinstance(node, ast.FunctionDef) else "",
         binds=binds,
         uses=uses,
         calls=frozenset(call.func.id for call in calls if isinstance(call.func, ast.Name)),
@@ -105,6 +105,12 @@ def _statement(node: ast.stmt, filename: str) -> Statement:
         changes_when_called=_names(code, ("STORE_GLOBAL",))
         | (_changed_in_place(list(ast.walk(node))) & uses),
     )
+
+
+def _shape(function: ast.FunctionDef) -> str:
+    """Without the docstring, so that a stub from an earlier release is still known as one."""
+    body = function.body[1:] if ast.get_docstring(function) else function.body
+    return "".join(map(ast.dump, [function.args, *function.decorator_list, *body]))
 
 
 def _kind(node: ast.stmt, run_now: list[ast.AST]) -> Kind:

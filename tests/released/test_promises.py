@@ -1,0 +1,77 @@
+import json
+import pkgutil
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import labsupport.exercises
+from labsupport import check, hint, progress
+from labsupport.checks.store import PATH_VARIABLE
+from tests.classroom.handing_in import grade, read_grades
+from tests.released.interface import interface, parameters_of
+
+HERE = Path(__file__).parent
+PROMISED = json.loads((HERE / "interface.json").read_bytes())
+
+
+def takes_every_old_call(old, new):
+    positional = [name for name in old if not name.startswith("*")]
+    optional = {name.strip("*=") for name in new if name.endswith("=")}
+    old_names, new_names = ({name.strip("*=") for name in names} for names in (old, new))
+    return (
+        [name.rstrip("=") for name in new[: len(positional)]] == [n.rstrip("=") for n in positional]
+        and old_names <= new_names
+        and new_names - old_names <= optional
+        and {name.strip("*=") for name in old if name.endswith("=")} <= optional
+    )
+
+
+@pytest.mark.parametrize("new", ["y X C= *tol=", "X y *C= *tol=", "X y C *tol=", "X y C=", "X y z"])
+def test_a_break_would_be_noticed(new):
+    old = ["X", "y", "C=", "*tol="]
+    assert takes_every_old_call(old, [*old, "*more="])
+    assert not takes_every_old_call(old, new.split())
+
+
+def test_every_released_name_takes_the_calls_that_it_took():
+    for name, parameters in PROMISED["names"].items():
+        pkgutil.resolve_name(name)
+        assert takes_every_old_call(parameters.split(), parameters_of(name)), name
+
+
+def test_exercises_questions_and_flags_stay():
+    now = interface()
+    assert PROMISED["exercises"].items() <= now["exercises"].items()
+    assert set(PROMISED["questions"]) <= set(now["questions"])
+    for command, flags in PROMISED["flags"].items():
+        assert set(flags.split()) <= set(now["flags"][command].split())
+
+
+@pytest.fixture(params=sorted(HERE.glob("*.*.*")), ids=lambda folder: folder.name)
+def stored(request, tmp_path):
+    """A copy of the files that one release wrote."""
+    return shutil.copytree(request.param, tmp_path / "stored")
+
+
+def test_progress_is_still_there(stored, monkeypatch):
+    monkeypatch.setenv(PATH_VARIABLE, str(stored / "progress.jsonl"))
+    assert (progress().exercises, progress().questions) == (["accuracy"], ["which_points_matter"])
+
+
+def test_a_class_keeps_its_marks_and_its_seed(stored):
+    marks, seed_file = stored / "marks", stored / "marks" / ".labsupport" / "class.json"
+    before, seed = read_grades(marks), json.loads(seed_file.read_bytes())["seed"]
+    assert grade(stored / "handed_in", stored / "lab", marks).rows == before
+    assert [row["total"] for row in before.values()] == ["5.5", "2.5"]
+    assert json.loads(seed_file.read_bytes())["seed"] == seed
+
+
+def test_an_assignment_still_checks_its_own_exercise(stored, monkeypatch):
+    monkeypatch.setattr(labsupport.exercises, "_added", {})
+    cells = json.loads((stored / "handed_in" / "first.ipynb").read_bytes())["cells"]
+    exec("".join(next(cell for cell in cells if cell["id"] == "cell-examples")["source"]), {})
+    assert check("hinge", lambda z: np.maximum(0, 1 - z))
+    assert check("hinge", lambda z: 1 - z).mistake == "no flat part"
+    assert "np.maximum" in hint("hinge").text
