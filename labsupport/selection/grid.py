@@ -12,13 +12,14 @@ from labsupport.estimator import SVM
 from labsupport.estimator.inputs import check_parameters, checked_features, checked_labels
 from labsupport.selection.processes import results_of
 from labsupport.selection.progress import progress_bar
+from labsupport.solver.backend import is_compiled
 from labsupport.solver.certificate import certify, warn_unless_converged
 from labsupport.solver.chunking import ascend
 from labsupport.solver.gram import Gaussian, Gram
 from labsupport.solver.hard_margin import NoMarginError
 from labsupport.solver.multiclass import class_scores, two_class_problems, winners
 from labsupport.solver.state import EPSILON, Settings, State
-from labsupport.solver.threads import one_thread, usable_cores
+from labsupport.solver.threads import one_thread, side_by_side, usable_cores
 from labsupport.solver.warm_start import with_larger_C
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 
 ROUGH, POLISHED = Settings(polish=False), Settings()
 WORTH_PROCESSES = 5e8  # kernel values over all fits: several seconds, as long as a start takes
+# Rows of one machine. With fewer, the work is mostly Python; with more, each matrix is large.
+WORTH_THREADS = range(400, 1500)
 
 
 @dataclass(frozen=True, repr=False)
@@ -97,7 +100,12 @@ def grid_search(
     tasks = list(product(range(len(gammas)), shares))
     jobs = [(X, codes, gammas[g], Cs, [splits[f] for f in share]) for g, share in tasks]
     with progress_bar("grid search", scores[0].size, kernel_values, progress) as bar:
-        for (g, share), found in zip(tasks, results_of(_at_one_gamma, jobs, cores), strict=True):
+        results: Iterable[np.ndarray]
+        if cores == 1 and 2 * len(X) // len(classes) in WORTH_THREADS and is_compiled():
+            results = side_by_side(lambda job: _at_one_gamma(*job), jobs)
+        else:
+            results = results_of(_at_one_gamma, jobs, cores)
+        for (g, share), found in zip(tasks, results, strict=True):
             scores[:, g, share] = found
             bar.update(len(share))
     return GridSearchResult(scores, Cs, gammas)

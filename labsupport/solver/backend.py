@@ -23,6 +23,10 @@ _numpy_seconds = 0.0
 def warm_up() -> bool:
     """Load the compiled loops now, so that no later fit waits. Returns whether they are in use."""
     _spend(PATIENCE_SECONDS)
+    return is_compiled()
+
+
+def is_compiled() -> bool:
     return _choose(None) is not loops
 
 

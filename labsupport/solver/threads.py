@@ -12,11 +12,14 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib import import_module
 from threading import Lock
+from typing import TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
 MOST_THREADS = 4
+
+Part = TypeVar("Part")
 
 _lock = Lock()
 _limit = ExitStack()
@@ -29,7 +32,9 @@ def one_thread() -> Iterator[None]:
     global _users
     with _lock:
         if _users == 0:
-            _limit.enter_context(_libraries().limit(limits=1))
+            for library in _libraries():
+                _limit.callback(library.set_num_threads, library.get_num_threads())
+                library.set_num_threads(1)
         _users += 1
     try:
         yield
@@ -45,7 +50,7 @@ def usable_cores() -> int:
     return max(1, min(MOST_THREADS, int(limit) if limit.isdecimal() else _cores()))
 
 
-def side_by_side(job: Callable[[slice], np.ndarray], parts: list[slice]) -> list[np.ndarray]:
+def side_by_side(job: Callable[[Part], np.ndarray], parts: list[Part]) -> list[np.ndarray]:
     """The job's result for each part, in order."""
     threads = usable_cores()
     if threads <= 1:
@@ -54,7 +59,7 @@ def side_by_side(job: Callable[[slice], np.ndarray], parts: list[slice]) -> list
     try:
         return list(pool.map(job, parts))
     finally:
-        pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the rest
+        pool.shutdown(wait=False, cancel_futures=True)  # so that Ctrl-C does not wait for the rest
 
 
 @cache
@@ -65,6 +70,6 @@ def _cores() -> int:
 
 
 @cache
-def _libraries() -> ThreadpoolController:
+def _libraries() -> list[LibController]:
     import_module("scipy.linalg")  # SciPy brings its own copy, which is found only once loaded
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers

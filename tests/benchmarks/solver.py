@@ -7,6 +7,7 @@ Run it on an idle machine. It exits with 1 if two answers disagree, never becaus
 
 import argparse
 import os
+import random
 import sys
 import time
 import warnings
@@ -66,8 +67,9 @@ def race(row, contenders):
     calls = {name: row.prepare(Model) for name, Model in contenders.items()}
     calls = {name: call for name, call in calls.items() if call}
     runs = {name: [] for name in calls}
+    order = random.Random(0)  # a contender leaves spinning threads and cold caches to the next
     for _ in range(MOST_RUNS):
-        for name, call in calls.items():
+        for name, call in order.sample(list(calls.items()), len(calls)):
             if needs_another(runs[name]):
                 runs[name].append(time_once(name, call, row.uses_workers))
     return {
