@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from labsupport import plots
 from labsupport.explorers.explorer import Control, Explorer
-from labsupport.plots.rounds import all_examples, box, solved_set
+from labsupport.plots.rounds import all_examples, box, numbers_if_few, solved_set
 from labsupport.solver.incremental import incremental_rounds
 
 _MOST_LISTED = 8
@@ -34,6 +34,7 @@ def step_through_rounds(
     def draw(ax: Axes, step: str) -> str:
         k, stage = steps[step]
         now = rounds[k]
+        numbers_if_few(ax, X)  # again, or the band's lines would cross them
         if stage == "fill":
             plots.points(ax, X[now.working_set], y[now.working_set], size=60)
             if k == 0:

@@ -84,6 +84,7 @@ def bump(ax: Any, landmark: ArrayLike, sigma_squared: float) -> None:
     ax.set(xlabel="$x_1$", ylabel="$x_2$", zlabel="$f$", zlim=(0, 1), zticks=[0, 0.5, 1])
     ax.set(xticks=centre[0] + [-3, 0, 3], yticks=centre[1] + [-3, 0, 3])
     ax.set_box_aspect(None, zoom=0.85)
+    ax.patch.set_alpha(0)  # or it hides the label of the Axes on its left
     ax.set_title(rf"$\sigma^2 = {sigma_squared:g}$")
 
 

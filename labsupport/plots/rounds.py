@@ -23,8 +23,12 @@ def all_examples(ax: Axes, X: np.ndarray, y: np.ndarray) -> None:
     points(ax, X, y, size=60, names=["_pale", "_pale"])
     for markers in ax.collections[drawn:]:
         markers.set_alpha(0.25)
-    if len(y) <= _MOST_NUMBERED:
-        write_numbers(ax, X, range(len(y)))
+    numbers_if_few(ax, X)
+
+
+def numbers_if_few(ax: Axes, X: np.ndarray) -> None:
+    if len(X) <= _MOST_NUMBERED:
+        write_numbers(ax, X, range(len(X)))
 
 
 def solved_set(ax: Axes, X: np.ndarray, y: np.ndarray, solved: Round) -> None:

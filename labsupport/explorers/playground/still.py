@@ -56,7 +56,7 @@ def still_picture(fit: Fit, shapes: Shapes, facts: list[tuple[str, str]]) -> byt
     told += [*textwrap.wrap(fit.message, 34), "", "Run the cell to drag the points."]
     side.text(0.04, 0.72, _literal("\n".join(told)), va="top", fontsize=9, linespacing=1.5)
     png = io.BytesIO()
-    figure.savefig(png, format="png", facecolor="white")
+    figure.savefig(png, format="png", facecolor="white", bbox_inches="tight")
     return png.getvalue()
 
 
