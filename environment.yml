@@ -1,8 +1,8 @@
 # From the root of a clone: conda env create -f environment.yml
 name: svm-course
 channels:
+  # Not also `nodefaults`: conda 26.7 looks for a channel of that name, which a mirror may lack.
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11
   - anywidget>=0.9
