@@ -88,8 +88,8 @@ def _set_points(cell: NotebookNode, points: float) -> None:
 def _instructions(assignment: Assignment) -> NotebookNode:
     rows = [f"| `{name}` | {worth:g} |" for name, worth in assignment.points.items()]
     rows += [
-        f"| Written answer {number} | {worth:g} |"
-        for number, worth in enumerate(assignment.written_points.values(), start=1)
+        f"| Written answer {number}, `{name}` | {worth:g} |"
+        for number, (name, worth) in enumerate(assignment.written_points.items(), start=1)
         if worth
     ]
     text = (

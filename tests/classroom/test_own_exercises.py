@@ -54,8 +54,8 @@ def defined(source):
 def test_the_walk_through():
     write_own()
     assert run(*RELEASE).code == 0
-    handed_out = Path("lab4/04_kernels.ipynb")
-    public = "".join(path.read_text(encoding="utf-8") for path in Path("lab4").iterdir())
+    handed_out = Path("own_lab/04_kernels.ipynb")
+    public = "".join(path.read_text(encoding="utf-8") for path in Path("own_lab").iterdir())
     for secret in ("cityblock", "np.abs(X[:, None] - Z)", "Because of the model answer"):
         assert secret not in public
     assert public.count("This is an assignment") == 1
@@ -78,14 +78,14 @@ def test_the_walk_through():
         {f"{who}.ipynb": Work("04", handed_out).set(NAME, code) for who, code in answers.items()},
     )
     assert run(*GRADE).code == 0
-    rows = read_grades(Path("marks4"))
+    rows = read_grades(Path("own_marks"))
     assert {who: (row["total"], row["out_of"]) for who, row in rows.items()} == {
         "ann": ("9", "9"),
         "bob": ("6", "9"),
         "cy": ("6", "9"),
     }
-    assert "Euclidean distance" in Path("marks4/summary.html").read_text(encoding="utf-8")
-    assert "Because of the model" in Path("marks4/written.html").read_text(encoding="utf-8")
+    assert "Euclidean distance" in Path("own_marks/summary.html").read_text(encoding="utf-8")
+    assert "Because of the model" in Path("own_marks/written.html").read_text(encoding="utf-8")
 
     Path("private/checks.py").unlink()
     assert "checks.py, which is gone" in run(*GRADE).err
@@ -104,7 +104,7 @@ def test_a_fault_of_the_instructors_is_found_before_release(changes, words):
     write_own(**changes)
     ran = run(*RELEASE)
     assert (ran.code, words in ran.err) == (1, True), ran.err
-    assert not Path("lab4").exists()
+    assert not Path("own_lab").exists()
 
 
 def test_a_private_check_replaces_a_shipped_one_in_grading_only():

@@ -1,5 +1,7 @@
 """Find a student's answers in words, also where the cells have lost their labels."""
 
+import re
+
 from labsupport.classroom.editions import WRITTEN_STUB
 from labsupport.classroom.grading.notebook import Notebook
 
@@ -26,7 +28,8 @@ def written_answer(name: str, notebook: Notebook, lesson: Notebook) -> str | Non
                 break
             numbers.add(number)
     parts = (notebook.cells[n].source.replace(WRITTEN_STUB, "").strip() for n in sorted(numbers))
-    text = "\n\n".join(filter(None, parts))
+    beside = [_added_to(question, notebook.cells[start - 1].source) for start in after_question[:1]]
+    text = "\n\n".join(filter(None, [*beside, *parts]))
     return text if len(text) <= _LONGEST_ANSWER else text[:_LONGEST_ANSWER] + " [cut here]"
 
 
@@ -34,6 +37,15 @@ def question_for(name: str, lesson: Notebook) -> str:
     """The cell above the answer."""
     number = [cell.label for cell in lesson.cells].index(name)
     return lesson.cells[number - 1].source.strip() if number else ""
+
+
+def _added_to(question: str, source: str) -> str:
+    """The question's cell, from the first line with a new word. A release only takes words away."""
+    asked = iter(re.findall(r"\w+", question))
+    for word in re.finditer(r"\w+", source):
+        if word[0] not in asked:  # which also passes over the words that were taken away
+            return source[source.rfind("\n", 0, word.start()) + 1 :].strip()
+    return ""
 
 
 def _resumes(source: str, known: set[str]) -> bool:
