@@ -150,7 +150,9 @@ def _explain_error(exercise: Exercise, answer: Any, error: BaseException) -> str
     if isinstance(error, NotImplementedError):
         return f"Your function calls `{frame.name}`, which is not written yet. Do that one first."
     place = f"Line {frame.lineno}, in `{frame.name}`" + (f", `{frame.line}`" if frame.line else "")
-    return f"{place}, stopped with {in_words(error)}."
+    is_caret = isinstance(error, TypeError) and "^" in (frame.line or "")
+    advice = " In Python `^` is not a power: write `**`." if is_caret else ""
+    return f"{place}, stopped with {in_words(error)}.{advice}"
 
 
 def _known_mistake(exercise: Exercise, calls: list[Call], failed: Call) -> Mistake | None:

@@ -133,6 +133,14 @@ LIFTED_KERNEL = Exercise(
             "That is the third feature's term alone. Add x.z for the first two.",
             like=lambda X, Z: np.outer(_squared_lengths(X), _squared_lengths(Z)),
         ),
+        Mistake(
+            "squares not added up",
+            "`np.outer` got every squared entry. Add them up along each row first, with "
+            "`.sum(axis=1)`, to get one squared length for each point.",
+            when=lambda result, X, Z: (
+                _shapes_clash(result) and f"({X.size},{Z.size})" in str(result)
+            ),
+        ),
         *_SHAPE_MISTAKES,
     ),
     shortcuts=_READY_MADE_KERNELS,
@@ -346,12 +354,6 @@ def _said(result: object, verdict: bool) -> bool:
     return isinstance(result, bool | np.bool_) and bool(result) == verdict
 
 
-def _went_by_entries(result: object, K: Array) -> bool:
-    if K.shape != (2, 2) or not _is_symmetric(K):
-        return False
-    return bool(K.all()) and _said(result, bool(K.min() > 0))
-
-
 IS_VALID_GRAM = Exercise(
     name="is_valid_gram",
     returns="True or False",
@@ -360,10 +362,16 @@ IS_VALID_GRAM = Exercise(
     mistakes=(
         Mistake(
             "entries tested in place of eigenvalues",
-            "The signs of the entries decide nothing: an inner product can be negative, and a "
-            "matrix of positive entries can be invalid. Compare the least eigenvalue, `.min()`, "
-            "with -1e-8; `.all()` would turn the eigenvalues into one truth value first.",
-            when=_went_by_entries,
+            "This matrix is valid, although it has negative entries: an inner product can be "
+            "negative. It is the eigenvalues that must not be.",
+            when=lambda result, K: _said(result, False) and len(K) == 2 and K.min() < 0,
+        ),
+        Mistake(
+            "negative eigenvalue missed",
+            "This matrix has the eigenvalue -1, although all its entries are positive. Compare "
+            "the least eigenvalue, `.min()`, with -1e-8. (`.all() >= ...` compares one truth "
+            "value, and not the eigenvalues.)",
+            when=lambda result, K: _said(result, True) and len(K) == 2 and _is_symmetric(K),
         ),
         Mistake(
             "symmetry not tested",

@@ -35,6 +35,8 @@ for mistake, similarity in {
 }.items():
     wrong("lifted_kernel", mistake)(pair_by_pair(similarity))
 wrong("lifted_kernel", "transposed")(lambda X, Z: Z @ X.T + np.outer(squares(Z), squares(X)))
+wrong("lifted_kernel", "squares not added up")(lambda X, Z: X @ Z.T + np.outer(X**2, Z**2))
+wrong("gamma_from_sigma", says="write `**`")(lambda sigma: 1 / (2 * sigma ^ 2))
 wrong("lifted_kernel", "rows not paired")(lambda X, Z: X @ Z.T + squares(X) * squares(Z))
 
 
@@ -114,7 +116,8 @@ def _(K):
 
 for mistake, test in [
     ("entries tested in place of eigenvalues", lambda K: (K >= 0).all()),
-    ("entries tested in place of eigenvalues", lambda K: (np.diag(K) >= 0).all()),
+    ("negative eigenvalue missed", lambda K: (np.diag(K) >= 0).all()),
+    ("negative eigenvalue missed", lambda K: eigvalsh(K).all() >= -1e-8),
     ("determinant tested", lambda K: det(K) >= -1e-8),
     ("zero refused", lambda K: eigvalsh(K).min() > 1e-8),
     ("no tolerance", lambda K: eigvalsh(K).min() >= 0),

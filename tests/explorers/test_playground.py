@@ -145,7 +145,8 @@ def test_readers_with_no_kernel_get_a_picture_and_fixed_text():
     table = pd.DataFrame({"$ per $_": [0, 1, 2], "size": [0, 1, 0]})
     shown, about = playground(table, ["$a^$", "b", "b"])._repr_mimebundle_()
     other = playground("rings")._repr_mimebundle_()[0]
-    assert Image.open(io.BytesIO(shown["image/png"])).height == 384
+    pixels = np.array(Image.open(io.BytesIO(shown["image/png"])))
+    assert (pixels[-1] == 255).all() and (pixels < 255).any()  # no label runs off the bottom
     assert shown["image/png"] != other["image/png"] and shown["text/plain"] == other["text/plain"]
     assert "support vectors" in about["image/png"]["alt"]
 
