@@ -58,7 +58,9 @@ def measured(**command):
     while process.poll() is None:
         with suppress(psutil.Error):
             own = max(own, process.memory_info().rss)
-            family = [process, *process.children(recursive=True)]
+            # Until a new child runs its own program, it reports its parent's memory as its own.
+            children = process.children(recursive=True)
+            family = [process, *(c for c in children if c.cmdline() != process.cmdline())]
             peak = max(peak, sum(member.memory_info().rss for member in family))
         time.sleep(0.05)
     assert process.returncode == 0, command["args"]

@@ -20,7 +20,6 @@ import labsupport
 from labsupport.checks.store import PATH_VARIABLE
 from labsupport.classroom import ClassroomError
 from labsupport.classroom.grading.worker import Request, Setup
-from labsupport.solver.backend import NUMBA_SWITCH
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_TO_START = 120
@@ -188,6 +187,6 @@ def _environment(scratch: str) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "MPLBACKEND": "Agg",
-        NUMBA_SWITCH: "0",
+        "LABSUPPORT_NUMBA": "0",
         PATH_VARIABLE: str(Path(scratch, "progress.jsonl")),
     }
