@@ -200,10 +200,11 @@ class SVM(ClassifierMixin, BaseEstimator):
         if not self._kernel:
             return X[:, self.support_] @ self.dual_coef_.T + self._b
         scores = np.empty((len(X), len(self._b)))
+        strip = 2048 if isinstance(self._kernel, Linear) else 16384  # explicit features can be many
         with np.errstate(over="ignore", invalid="ignore"):
-            for start in range(0, len(X), 2048):  # in strips, since explicit features can be many
-                points = self._kernel.prepare(X[start : start + 2048])
-                scores[start : start + 2048] = self._b + (
+            for start in range(0, len(X), strip):
+                points = self._kernel.prepare(X[start : start + strip])
+                scores[start : start + strip] = self._b + (
                     points @ self._w.T
                     if isinstance(self._kernel, Linear)
                     else self._kernel.times(points, self._points, self.dual_coef_.T)

@@ -133,6 +133,24 @@ def gaussian_from_triangle(K: np.ndarray, halves: np.ndarray) -> None:
                 K[j, i] = K[i, j]
 
 
+@compiled(void(TABLE, VECTOR, TABLE, VECTOR, TABLE, TABLE))
+def add_gaussian_sums(
+    U: np.ndarray,
+    left: np.ndarray,
+    V: np.ndarray,
+    right: np.ndarray,
+    coef: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    for top in range(0, len(U), 128):  # few enough rows to stay in the processor's cache
+        K = np.dot(U[top : top + 128], V)
+        gaussian_from_products(K, left[top : top + 128], right)
+        sums = np.dot(K, coef)
+        for i in range(len(sums)):
+            for j in range(sums.shape[1]):
+                out[top + i, j] += sums[i, j]
+
+
 @compiled(void(READ_ONLY_TABLE, int64[::1], int64[::1], TABLE))
 def gather(K: np.ndarray, rows: np.ndarray, columns: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(rows)):

@@ -13,6 +13,7 @@ from labsupport.solver.rows import Rows
 from labsupport.solver.threads import side_by_side
 
 TILE_ROWS, TILE_COLUMNS = 128, 600  # small enough to stay in the processor's cache between passes
+SUMMED_ROWS, SUMMED_COLUMNS = 512, 256  # one call, during which other threads can run Python
 FAR = 1e4  # past this |u|^2 / 2, rounding in u.v would hide the distance between neighbours
 WORTH_THREADS = 2_000_000  # kernel values
 MOST_STORED = 4000  # rows of a Gram matrix held whole: 128 MB
@@ -110,12 +111,25 @@ class Gaussian(Kernel):
         return K
 
     def times(self, A: np.ndarray, B: np.ndarray, coef: np.ndarray) -> np.ndarray:
-        serial = super().times
-        if len(A) * len(B) < WORTH_THREADS:
-            return serial(A, B, coef)
-        backend.loops_for(len(A) * len(B))  # if Numba is due to load, not in a worker thread
-        parts = _slices(0, len(A), 2 * TILE_ROWS)
-        return np.concatenate(side_by_side(lambda rows: serial(A[rows], B, coef), parts))
+        if not len(A) or not len(B) or min(A[:, -1].max(), B[:, -1].max()) > FAR:
+            return super().times(A, B, coef)
+        add_sums = backend.loops_for(len(A) * len(B)).add_gaussian_sums
+        blocks = [
+            (B[part, :-1].T.copy(), B[part, -1].copy(), coef.reshape(len(B), -1)[part].copy())
+            for part in _slices(0, len(B), SUMMED_COLUMNS)
+        ]
+
+        def sums(rows: slice) -> np.ndarray:
+            U, left = A[rows, :-1].copy(), A[rows, -1].copy()
+            out = np.zeros((len(U), coef.size // len(B)))
+            for V, right, weights in blocks:
+                add_sums(U, left, V, right, weights, out)
+            return out
+
+        parts = _slices(0, len(A), SUMMED_ROWS)
+        is_long = len(A) * len(B) >= WORTH_THREADS
+        found = side_by_side(sums, parts) if is_long else [sums(rows) for rows in parts]
+        return np.concatenate(found).reshape(len(A), *coef.shape[1:])
 
     def times_on_grid(
         self, xs: np.ndarray, ys: np.ndarray, B: np.ndarray, coef: np.ndarray

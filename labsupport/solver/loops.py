@@ -64,6 +64,20 @@ def gaussian_from_triangle(K: np.ndarray, halves: np.ndarray) -> None:
         K[rows, :bottom], K[:bottom, rows] = strip, strip.T
 
 
+def add_gaussian_sums(
+    U: np.ndarray,
+    left: np.ndarray,
+    V: np.ndarray,
+    right: np.ndarray,
+    coef: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Add K @ coef to `out`, for the kernel of each row of U with each column of V."""
+    K = U @ V
+    gaussian_from_products(K, left, right)
+    out += K @ coef
+
+
 def gather(K: np.ndarray, rows: np.ndarray, columns: np.ndarray, out: np.ndarray) -> None:
     """Copy the chosen rows and columns of K into `out`."""
     for i, row in enumerate(rows):
