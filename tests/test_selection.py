@@ -119,6 +119,13 @@ def test_leave_one_out_follows_gamma_when_an_outlier_sets_it():
     )
 
 
+def test_leave_one_out_follows_gamma_when_long_weights_magnify_its_change():
+    rng, y = np.random.default_rng(128), np.arange(60) % 2
+    X, model = rng.normal(size=(60, 4)) + 0.5 * y[:, None], SVM(C=500, kernel="poly")
+    expected = cross_val_predict(model, X, y, cv=LeaveOneOut()) == y
+    assert np.array_equal(leave_one_out(model, X, y), expected)
+
+
 def test_leave_one_out_rarely_fits_from_scratch(monkeypatch):
     fits, fit = [], SVM.fit
     monkeypatch.setattr(SVM, "fit", lambda *arguments: fits.append(1) or fit(*arguments))

@@ -59,6 +59,7 @@ def _from_the_full_fit(
     gram, machines = model._fit(X, codes)
     scores, signs = model._machine_scores(X), np.zeros((len(codes), len(machines)))
     settings = Settings(model.tol, model.max_iter, polish=False)
+    reach = np.zeros_like(signs)  # the most that a score could be: |w| times the point's length
     unsure = np.full(len(codes), not model.converged_)
     # Dropping a row with alpha = 0 changes nothing, unless b rests on no free vector.
     influential = [
@@ -70,6 +71,7 @@ def _from_the_full_fit(
         for m, (rows, (_, solved, _)) in enumerate(machines):
             signs[rows, m] = solved.y
             part = gram if len(rows) == len(gram) else gram.subset(rows)
+            reach[rows, m] = np.sqrt(np.abs(solved.coef @ (solved.y - solved.g) * part.diagonal))
             if not model.converged_ or solved.rounding(part.diagonal).max() > model.tol / 10:
                 unsure[rows[influential[m]]] = True
                 continue
@@ -79,7 +81,7 @@ def _from_the_full_fit(
                 bar.update()
     unsure |= np.isnan(scores).any(axis=1)
 
-    doubt = signs * (3 * model.tol + 10 * _gamma_drift(model, X))
+    doubt = signs * (3 * model.tol + (10 + 2 * reach) * _gamma_drift(model, X))
     at_worst, at_best = (
         winners(class_scores(moved, len(model.classes_), model.multiclass)) == codes
         for moved in (scores - doubt, scores + doubt)
