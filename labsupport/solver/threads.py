@@ -57,7 +57,8 @@ def side_by_side(job: Callable[[Part], np.ndarray], parts: list[Part]) -> list[n
         return [job(part) for part in parts]
     pool = ThreadPoolExecutor(threads)
     try:
-        return list(pool.map(job, parts))
+        with one_thread():  # here, since threadpoolctl lets only one thread set OpenBLAS's limit
+            return list(pool.map(job, parts))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # so that Ctrl-C does not wait for the rest
 

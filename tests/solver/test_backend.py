@@ -10,7 +10,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import labsupport
-from labsupport.solver.threads import one_thread
+from labsupport.solver.threads import one_thread, side_by_side
 
 PACKAGE = Path(labsupport.__file__).parent
 FIT = """
@@ -82,4 +82,15 @@ def test_the_thread_limit_is_lifted_by_the_last_user():
         first.__exit__(None, None, None)
         assert min(limits()) == 1
         second.__exit__(None, None, None)
+        assert limits() == before
+
+
+def test_jobs_side_by_side_run_under_the_limit_and_leave_none_behind(monkeypatch):
+    def limits(_=None):
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    with threadpool_limits(2):
+        before = limits()
+        assert side_by_side(limits, [0, 1, 2]) == [{1}] * 3
         assert limits() == before
