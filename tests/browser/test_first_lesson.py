@@ -10,9 +10,9 @@ def test_run_the_lesson_take_the_quiz_and_mend_a_wrong_answer(lab):
         expect(verdict).to_contain_text("not attempted")
 
         quiz = notebook.cell('quiz("which_points_matter")')
-        quiz.get_by_role("button", name="(a)").click()
+        quiz.get_by_role("button", name="(a)", exact=True).click()
         expect(quiz).to_contain_text("Not (a).")
-        quiz.get_by_role("button", name="(b)").click()
+        quiz.get_by_role("button", name="(b)", exact=True).click()
         expect(quiz).to_contain_text("Yes, (b).")
 
         editor, keyboard = (

@@ -75,7 +75,7 @@ def test_an_untouched_deck_runs_and_its_widgets_work_on_a_slide(lab):
         expect(notebook.cell("placeholder(1)")).not_to_contain_text("SVM(kernel")
         quiz = notebook.cell("quiz(")
         next(slide for slide in present(notebook) if quiz.is_visible())
-        quiz.get_by_role("button", name="(b)").click()
+        quiz.get_by_role("button", name="(b)", exact=True).click()
         expect(quiz).to_contain_text("Yes, (b).")
         notebook.command("deck:stop")
 
