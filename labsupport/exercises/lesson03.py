@@ -7,7 +7,7 @@ import numpy as np
 from numpy import ndarray as Array
 
 from labsupport.checks import Case, Exercise, Lesson, Mistake, Option, Question, Wrong, agree
-from labsupport.exercises.common import biases, dual
+from labsupport.exercises.common import biases, dual, gives
 
 
 def _balanced(rng: np.random.Generator, n: int, d: int) -> tuple[Array, Array, Array]:
@@ -304,13 +304,13 @@ PAIR_UPDATE = Exercise(
             "not clipped",
             "You took the full step, and an alpha went below 0. Limit t so that both stay at 0 "
             "or above. The limits depend on the two labels: see the table.",
-            when=lambda result, **case: agree(result, _unclipped(**case)),
+            when=gives(_unclipped),
         ),
         Mistake(
             "partner moved before clipping",
             "One alpha stopped at 0, but its partner took the full step, so the balance is lost. "
             "Clip t first, and then move both by the clipped t.",
-            when=lambda result, **case: agree(result, np.maximum(_unclipped(**case), 0)),
+            when=gives(lambda **case: np.maximum(_unclipped(**case), 0)),
         ),
         Mistake(
             "only one limit applied",

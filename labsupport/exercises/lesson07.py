@@ -44,37 +44,35 @@ LOGISTIC_COST = Exercise(
             "labels swapped",
             "The two labels have each other's cost. For y = 1 a large score should be cheap, so "
             "the exponent there is -z.",
-            when=lambda result, z, y: agree(result, _logistic(z, 1 - y)),
+            when=gives(lambda z, y: _logistic(z, 1 - y)),
         ),
         Mistake(
             "labels taken for signs",
             "You multiplied the score by y, but here y is 0 or 1. Let it choose between the "
             "exponents -z and +z.",
-            when=lambda result, z, y: agree(result, np.logaddexp(0, -y * z)),
+            when=gives(lambda z, y: np.logaddexp(0, -y * z)),
         ),
         Mistake(
             "labels ignored",
             "Every example is charged as if its label were 1. For y = 0 the exponent is +z.",
-            when=lambda result, z, y: agree(result, _logistic(z, np.ones_like(y))),
+            when=gives(lambda z, y: _logistic(z, np.ones_like(y))),
         ),
         Mistake(
             "sign",
             "These costs are negative. The minus of -log h is already used up in turning h "
             "upside down: the cost is +log(1 + exp(-z)).",
-            when=lambda result, z, y: agree(result, -_logistic(z, y)),
+            when=gives(lambda z, y: -_logistic(z, y)),
         ),
         Mistake(
             "1 for 0",
             "`np.logaddexp(a, t)` is log(exp(a) + exp(t)). To get the 1 of log(1 + exp(t)), a "
             "has to be 0.",
-            when=lambda result, z, y: agree(result, np.logaddexp(1, (1 - 2 * y) * z)),
+            when=gives(lambda z, y: np.logaddexp(1, (1 - 2 * y) * z)),
         ),
         Mistake(
             "added up",
             "That is the total or the mean. Here, return every example's own cost.",
-            when=lambda result, z, y: any(
-                agree(result, combine(_logistic(z, y))) for combine in (np.sum, np.mean)
-            ),
+            when=gives(lambda z, y: _logistic(z, y).sum(), lambda z, y: _logistic(z, y).mean()),
         ),
         Mistake(
             "overflow",
@@ -138,7 +136,7 @@ def _hinge_exercise(label: int) -> Exercise:
             Mistake(
                 "logistic curve",
                 "This is the logistic cost. The hinge is made of two straight pieces.",
-                when=lambda result, z: agree(result, np.logaddexp(0, -side * z)),
+                when=gives(lambda z: np.logaddexp(0, -side * z)),
             ),
             Mistake(
                 "max in place of maximum",
@@ -198,9 +196,9 @@ SVM_COST = Exercise(
         Mistake(
             "1/m kept",
             "You divided by the number of examples. The SVM drops the 1/m: A is a sum, not a mean.",
-            when=lambda result, **case: (
-                agree(result, _cost(**case) / len(case["y"]))
-                or agree(result, _cost_with(lambda A, B, C, m, **_: C * A / m + B)(**case))
+            when=gives(
+                lambda **case: _cost(**case) / len(case["y"]),
+                _cost_with(lambda A, B, C, m, **_: C * A / m + B),
             ),
         ),
         Mistake(

@@ -1,4 +1,4 @@
-"""Share long work between processes. Many small solves are mostly Python, so threads can't."""
+"""Share long work between processes. Threads would queue for the solver's Python parts."""
 
 import os
 import warnings

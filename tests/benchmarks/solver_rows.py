@@ -99,15 +99,15 @@ def fit_and_plot():
     return Row(prepare, np.ravel, "decision values", allowed=5e-3)
 
 
-def search(X, y, Cs=CS, gammas=GAMMAS):
+def search(X, y):
     folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(X, y))
 
     def prepare(Model):
         if Model is SVM:
-            grid_search(X, y, Cs, gammas, folds, progress=False)  # starts any workers, as below
-            return lambda: grid_search(X, y, Cs, gammas, folds, progress=False).mean_scores
+            grid_search(X, y, CS, GAMMAS, folds, progress=False)  # starts any workers, as below
+            return lambda: grid_search(X, y, CS, GAMMAS, folds, progress=False).mean_scores
         peer = GridSearchCV(
-            Model(tol=TOL), {"C": Cs, "gamma": gammas}, cv=folds, n_jobs=2, refit=False
+            Model(tol=TOL), {"C": CS, "gamma": GAMMAS}, cv=folds, n_jobs=2, refit=False
         )
         cross_val_predict(Model(), X[:100], y[:100], n_jobs=2)  # starts the workers, off the clock
         return lambda: peer.fit(X, y).cv_results_["mean_test_score"]

@@ -67,10 +67,11 @@ def test_compiling_needs_no_place_to_write_its_cache(tmp_path):
     assert run("print(warm_up()); fit()", tmp_path, **homes) == ["True"]
 
 
-def test_the_thread_limit_is_lifted_by_the_last_user():
-    def limits():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+def limits(_job=None):
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
+
+def test_the_thread_limit_is_lifted_by_the_last_user():
     with one_thread():
         if not limits():
             pytest.skip("this BLAS has no thread control")
@@ -86,9 +87,6 @@ def test_the_thread_limit_is_lifted_by_the_last_user():
 
 
 def test_jobs_side_by_side_run_under_the_limit_and_leave_none_behind(monkeypatch):
-    def limits(_=None):
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
-
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
     with threadpool_limits(2):
         before = limits()
