@@ -1,20 +1,27 @@
 """Show a concept question, and explain whichever option is chosen."""
 
-from collections.abc import Callable
+from functools import partial
 from string import ascii_lowercase
 from typing import Any
 
 from labsupport.checks import store
 from labsupport.checks.cards import Note, card
-from labsupport.checks.exercise import Question
+from labsupport.checks.exercise import Option, Question
 from labsupport.errors import ArgumentError
 from labsupport.stills import WIDGET_VIEW, Bundle, with_still
 
 
+def by_letter(question: Question) -> dict[str, Option]:
+    return dict(zip(ascii_lowercase, question.options, strict=False))
+
+
+def as_lines(question: Question) -> list[str]:
+    return [question.text, *(f"({c}) {option.text}" for c, option in by_letter(question).items())]
+
+
 def respond(question: Question, choice: str) -> Note:
     """Explain the option with this letter, and record a right one."""
-    options = dict(zip(ascii_lowercase, question.options, strict=False))
-    letter = str(choice).strip().lower()
+    options, letter = by_letter(question), str(choice).strip().lower()
     if letter not in options:
         raise ArgumentError(
             f"Choose one of the letters {', '.join(options)}, as in quiz({question.name!r}, 'a')."
@@ -29,9 +36,7 @@ class Quiz:
     """Buttons where a kernel runs, and the question alone where none does."""
 
     def __init__(self, question: Question) -> None:
-        self._question = question
-        lettered = zip(ascii_lowercase, question.options, strict=False)
-        self._text = "\n".join([question.text, *(f"({c}) {option.text}" for c, option in lettered)])
+        self._question, self._text = question, "\n".join(as_lines(question))
 
     def __repr__(self) -> str:
         return self._text
@@ -49,15 +54,12 @@ class Quiz:
 
         reply = ipywidgets.HTML()
 
-        def on_click(letter: str) -> Callable[[Any], None]:
-            def explain(_: Any) -> None:
-                reply.value = respond(self._question, letter)._repr_html_()
-
-            return explain
+        def explain(letter: str, _: Any) -> None:
+            reply.value = respond(self._question, letter)._repr_html_()
 
         buttons = []
-        for letter in ascii_lowercase[: len(self._question.options)]:
+        for letter in by_letter(self._question):
             buttons.append(ipywidgets.Button(description=f"({letter})", layout={"width": "4em"}))
-            buttons[-1].on_click(on_click(letter))
+            buttons[-1].on_click(partial(explain, letter))
         question = ipywidgets.HTML(card("calm", "Quiz.", self._text))
         return ipywidgets.VBox([question, ipywidgets.HBox(buttons), reply])

@@ -13,6 +13,7 @@ from labsupport.checks import Exercise, Question
 from labsupport.classroom import ClassroomError
 from labsupport.classroom.choices import Choices
 from labsupport.classroom.editions import (
+    answer_name,
     is_marked_by_hand,
     is_unanswered,
     mark_for_grading,
@@ -27,7 +28,7 @@ GENERATED_TAG = "added-by-release"
 QUIZ_CALL = re.compile(r"""^quiz\(["'](\w+)["']\) *$""", re.MULTILINE)
 
 _WRITTEN = re.compile(r"\s*<!-- *written:? *(.*?) *-->\s*")
-_CHECK_CALL = re.compile(
+_CLOSING_CHECK = re.compile(
     r"""check\(\s*["'](\w+)["'],\s*\1\s*(?:,\s*points\s*=\s*(\d+\.?\d*|\.\d+)\s*)?"""
     r"(?:,\s*hints\s*=\s*False\s*)?\)\s*\Z"
 )
@@ -159,11 +160,6 @@ def read_lessons(choices: Choices) -> NotebookNode:
     return joined
 
 
-def answer_name(cell: NotebookNode) -> str | None:
-    marks = cell.metadata.get("nbgrader", {})
-    return marks.get("grade_id") if marks.get("solution") else None
-
-
 def answer_names(notebook: NotebookNode, kind: Literal["code", "written"]) -> list[str]:
     cells = (cell for cell in notebook.cells if is_marked_by_hand(cell) == (kind == "written"))
     return [name for name in map(answer_name, cells) if name]
@@ -205,7 +201,7 @@ def _take_stated_points(notebook: NotebookNode) -> dict[str, float]:
                 name, cell.source = comment[1], cell.source[comment.end() :]
             if name:
                 cell.metadata.setdefault("labsupport", {})["written"] = name
-        elif call := _CHECK_CALL.search(cell.source):
+        elif call := _CLOSING_CHECK.search(cell.source):
             cell.source = f'{cell.source[: call.start()]}check("{call[1]}", {call[1]})'
             if call[2]:
                 stated[call[1]] = float(call[2])

@@ -6,9 +6,9 @@ import zipfile
 from pathlib import Path
 
 from labsupport.classroom.assignment import Assignment
-from labsupport.classroom.files import as_bytes
+from labsupport.classroom.files import as_bytes, zipped
 from labsupport.classroom.grading.out_folder import new_seed
-from labsupport.classroom.package import package_files, requirements, zipped
+from labsupport.classroom.package import package_files, requirements
 
 FORMAT_VERSION = 1
 
@@ -58,7 +58,7 @@ def autograder_zip(assignment: Assignment, destination: Path) -> bytes:
     }
     if choices.checks:
         files["private/checks.py"] = choices.checks.read_bytes()
-    return zipped(files | package_files())
+    return zipped((files | package_files()).items())
 
 
 def _seed_for(destination: Path) -> int:

@@ -7,6 +7,7 @@ from nbformat import NotebookNode, v4
 from labsupport.classroom import ClassroomError
 from labsupport.classroom.assignment import GENERATED_TAG
 from labsupport.classroom.choices import CURRENT, Choices, shipped_lessons
+from labsupport.classroom.editions import answer_name
 from labsupport.classroom.files import as_bytes, read_notebook, write_new
 from labsupport.classroom.student_wheel import student_wheel
 from labsupport.course import GLOSSARY, notebooks_folder
@@ -33,7 +34,7 @@ def release_for_study(choices: Choices, folder: Path, address: str | None) -> li
     solutions = {}
     for file in shipped_lessons()[CURRENT]:
         solved = read_notebook(file)
-        solved.cells = [c for c in solved.cells if c.metadata.get("nbgrader", {}).get("solution")]
+        solved.cells = list(filter(answer_name, solved.cells))
         solutions[f"labsupport/_notebooks/solutions/{file.name}"] = as_bytes(solved)
     wheel, content = student_wheel(solutions)
     notebook = read_notebook(notebooks_folder() / choices.notebook.name)

@@ -24,6 +24,7 @@ LABEL = re.compile(
 )
 """The text that only a handout has. Grading passes over it."""
 WRITTEN_IN_CODE = re.compile(r"\s*# *written: *(.*)")
+CHECK_CALL = re.compile(r"""\bcheck\(\s*["'](\w+)["']\s*,\s*\1\b""")
 
 KERNELSPEC = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 
@@ -45,7 +46,7 @@ def mark_for_grading(
         ):
             _mark(cell, written, grade=True, solution=True, locked=False, points=1.0)
         elif cell.cell_type == "code" and re.search("### (BEGIN|END) SOLUTION", cell.source):
-            name = _answer_name(cell.source)
+            name = _function_answered(cell.source)
             call = f'check("{name}", {name})'
             if not (following and following.source.rstrip().endswith(call)):
                 raise ClassroomError(f"The cell after the answer {name} must end in {call}.")
@@ -77,6 +78,11 @@ def student_edition(solution: NotebookNode) -> NotebookNode:
     return student
 
 
+def answer_name(cell: NotebookNode) -> str | None:
+    marks = cell.metadata.get("nbgrader", {})
+    return marks.get("grade_id") if marks.get("solution") else None
+
+
 def is_marked_by_hand(cell: NotebookNode) -> bool:
     """Whether it is a written answer: in words, or a code cell such as a plot."""
     marks = cell.metadata.get("nbgrader", {})
@@ -88,7 +94,7 @@ def is_unanswered(notebook: NotebookNode) -> bool:
     return all(
         WRITTEN_STUB in cell.source or re.search(r"HERE\n\s*raise NotImplementedError", cell.source)
         for cell in notebook.cells
-        if cell.metadata.get("nbgrader", {}).get("solution")
+        if answer_name(cell)
     )
 
 
@@ -107,9 +113,7 @@ def leaked_answers(solution: NotebookNode, student: NotebookNode) -> list[str]:
         )
     )
     leaked = []
-    for cell in solution.cells:
-        if not cell.metadata.get("nbgrader", {}).get("solution"):
-            continue
+    for cell in filter(answer_name, solution.cells):
         regions = [region[2] for region in SOLUTION_REGION.finditer(cell.source)] or [cell.source]
         lines = [_squeezed(line) for line in "\n".join(regions).splitlines()]
         if sum(len(line) for line in lines if line in visible) > sum(map(len, lines)) / 2:
@@ -117,7 +121,7 @@ def leaked_answers(solution: NotebookNode, student: NotebookNode) -> list[str]:
     return leaked
 
 
-def _answer_name(source: str) -> str:
+def _function_answered(source: str) -> str:
     """The top-level function that holds all of a cell's solution regions."""
     spans = [
         (source.count("\n", 0, region.start()) + 1, bool(region[1]))

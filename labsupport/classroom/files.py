@@ -1,9 +1,12 @@
 """Read a notebook, whoever saved it, and write files whole or not at all."""
 
+import io
 import json
 import os
 import secrets
 import warnings
+import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +78,18 @@ def read_notebook(path: Path) -> NotebookNode:
 
 def as_bytes(notebook: NotebookNode) -> bytes:
     return (nbformat.writes(notebook) + "\n").encode()
+
+
+def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
+    """Without dates, so that the same files always give the same bytes."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in files:
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, or the permissions are lost when packed on Windows
+            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return content.getvalue()
 
 
 def write_whole(files: dict[Path, bytes]) -> None:

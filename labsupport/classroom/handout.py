@@ -7,12 +7,13 @@ from nbformat import NotebookNode, from_dict, v4
 
 from labsupport.checks.examples import as_examples
 from labsupport.classroom import ClassroomError
-from labsupport.classroom.assignment import GENERATED_TAG, Assignment, answer_name
+from labsupport.classroom.assignment import GENERATED_TAG, Assignment
 from labsupport.classroom.choices import CURRENT, shipped_lessons
 from labsupport.classroom.editions import (
     FORMAT_VERSION,
     INSTRUCTIONS_START,
     KERNELSPEC,
+    answer_name,
     is_marked_by_hand,
     student_edition,
     without_markers,

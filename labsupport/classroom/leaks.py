@@ -6,9 +6,9 @@ from urllib.parse import unquote
 from nbformat import NotebookNode
 
 from labsupport.classroom import ClassroomError
-from labsupport.classroom.assignment import Assignment, answer_name, read_lessons
+from labsupport.classroom.assignment import Assignment, read_lessons
 from labsupport.classroom.choices import Choices
-from labsupport.classroom.editions import SOLUTION_REGION, WRITTEN_IN_CODE
+from labsupport.classroom.editions import CHECK_CALL, SOLUTION_REGION, WRITTEN_IN_CODE, answer_name
 
 # As nbgrader reads them: a marker may have anything else on its line.
 _PRIVATE_REGION = re.compile(
@@ -57,7 +57,7 @@ def refuse_unmarked_answers(assignment: Assignment) -> None:
     """Stop at a cell that has the signs of an answer, and no solution region to remove."""
     cells = read_lessons(assignment.choices).cells  # with the instructor's own metadata
     code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
-    checked = re.findall(r"""\bcheck\(\s*["'](\w+)["']\s*,\s*\1\b""", code)
+    checked = CHECK_CALL.findall(code)
     for cell in cells:
         is_marked = SOLUTION_REGION.search(cell.source) or WRITTEN_IN_CODE.match(cell.source)
         if cell.cell_type == "markdown" or is_marked:

@@ -6,13 +6,12 @@ import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import jinja2
 import matplotlib
 
 from labsupport.checks.pencil import KnownMistake, Part, Value
 from labsupport.classroom import ClassroomError
 from labsupport.classroom.files import write_new
-from labsupport.classroom.rendering import as_html
+from labsupport.classroom.rendering import templates
 from labsupport.lessons.problem_kinds import pose
 from labsupport.lessons.shared.latex import listed, number, vector
 from labsupport.lessons.shared.problem import Page, Posed
@@ -22,12 +21,8 @@ _MOST_DRAWS = 100
 
 
 def write_sheets(kinds: Sequence[str], out: Path, versions: int, seed: int) -> None:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("labsupport.classroom", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    environment.filters.update(markdown=as_html, value=_written, picture=_picture, slips=_slips)
+    environment = templates()
+    environment.filters.update(value=_written, picture=_picture, slips=_slips)
     template = environment.get_template("problem_sheet.html")
     files = {}
     for version, problems in enumerate(draw_versions(kinds, versions, seed), start=1):

@@ -4,8 +4,8 @@ import re
 
 from nbformat import NotebookNode, v4
 
-from labsupport.classroom.assignment import Assignment, answer_name, in_points
-from labsupport.classroom.editions import FOLD_END, FOLD_START, GIVEN
+from labsupport.classroom.assignment import Assignment, in_points
+from labsupport.classroom.editions import FOLD_END, FOLD_START, GIVEN, answer_name
 
 _EXERCISE = re.compile(r"^(#+) Exercises?: (.+)\n+((?s:.+))", re.MULTILINE)
 

@@ -9,11 +9,11 @@ from nbformat import NotebookNode
 
 from labsupport.checks.examples import FormOnly, from_examples
 from labsupport.classroom import ClassroomError
-from labsupport.classroom.assignment import Assignment, answer_name, load_assignment
+from labsupport.classroom.assignment import Assignment, load_assignment
 from labsupport.classroom.autograder_zip import autograder_zip
 from labsupport.classroom.choices import RECORD_SUFFIX, Choices, record_of, salt_for
 from labsupport.classroom.colab import add_set_up
-from labsupport.classroom.editions import is_marked_by_hand, leaked_answers
+from labsupport.classroom.editions import answer_name, is_marked_by_hand, leaked_answers
 from labsupport.classroom.files import as_bytes, write_new
 from labsupport.classroom.grading.marking import Marker
 from labsupport.classroom.handout import (

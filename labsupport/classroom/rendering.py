@@ -1,5 +1,6 @@
-"""Show anyone's Markdown as HTML, with formulas as MathML. Nothing in it runs or is fetched."""
+"""Make web pages from anyone's Markdown, with formulas as MathML. Nothing runs or is fetched."""
 
+import functools
 import html
 import re
 from itertools import pairwise
@@ -7,11 +8,14 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import tostring
 
+import jinja2
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from labsupport.checks.cards import text_as_html
 
 _ATTACHMENT = re.compile(r"attachment:([0-9a-f]{32})")
 _PICTURE_TAG = re.compile(r"<img\b[^<>]*?(attachment:[0-9a-f]{32})[^<>]*>")
@@ -19,6 +23,19 @@ _LAYOUT = re.compile(
     r"display(style)?|mathvariant|stretchy|fence|form|accent(under)?|m(in|ax)size|linethickness"
     r"|column(align|spacing|lines)|row(spacing|lines)|movablelimits|scriptlevel|[lr]space|width"
 )
+
+
+def templates(pictures: Path | None = None) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("labsupport.classroom"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters.update(
+        prose=lambda text: Markup(text_as_html(text)),
+        markdown=functools.lru_cache(maxsize=32)(lambda text: as_html(text, pictures)),
+    )
+    return environment
 
 
 def as_html(text: str, pictures: Path | None = None) -> Markup:

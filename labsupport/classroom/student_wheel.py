@@ -5,7 +5,8 @@ import hashlib
 import importlib.metadata
 import re
 
-from labsupport.classroom.package import package_files, requirements, zipped
+from labsupport.classroom.files import zipped
+from labsupport.classroom.package import package_files, requirements
 
 SERVER_CONFIG = "etc/jupyter/jupyter_server_config.d/labsupport.json"
 
@@ -33,7 +34,7 @@ def student_wheel(more_files: dict[str, bytes]) -> tuple[str, bytes]:
     files[f"{stem}.dist-info/WHEEL"] = _lines(kind)
     record = [f"{name},sha256={_digest(data)},{len(data)}" for name, data in files.items()]
     files[f"{stem}.dist-info/RECORD"] = _lines([*record, f"{stem}.dist-info/RECORD,,"])
-    return f"{stem}-py3-none-any.whl", zipped(files)
+    return f"{stem}-py3-none-any.whl", zipped(files.items())
 
 
 def _lines(lines: list[str]) -> bytes:

@@ -1,11 +1,11 @@
 """The cells of a handout in which a student types numbers or a letter: problems and quizzes."""
 
 import re
-from string import ascii_lowercase
 
 from nbformat import NotebookNode, v4
 
 from labsupport.checks.cards import text_as_html
+from labsupport.checks.quizzes import as_lines
 from labsupport.classroom.assignment import QUIZ_CALL, Assignment
 from labsupport.classroom.question_labels import label
 
@@ -39,10 +39,8 @@ def add_typed_questions(handout: NotebookNode, assignment: Assignment) -> None:
 
 def _quiz_cells(name: str, assignment: Assignment) -> list[NotebookNode]:
     question = assignment.quizzes[name]
-    options = zip(ascii_lowercase, question.options, strict=False)
-    lines = [question.text, *(f"({letter}) {option.text}" for letter, option in options)]
     # As HTML, since a question is plain text and not Markdown.
-    text = "\n".join(f"<p>{text_as_html(line)}</p>" for line in lines)
+    text = "\n".join(f"<p>{text_as_html(line)}</p>" for line in as_lines(question))
     code = (
         "from labsupport.homework import record_choice\n\n"
         f'record_choice("{name}", "", options={len(question.options)})'

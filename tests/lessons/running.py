@@ -10,8 +10,7 @@ import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
 
-from labsupport.classroom.assignment import answer_name
-from labsupport.classroom.editions import is_marked_by_hand
+from labsupport.classroom.editions import answer_name, is_marked_by_hand
 from labsupport.classroom.source import read_source
 from labsupport.course import lesson_files, notebooks_folder, pick_lesson
 

@@ -1,47 +1,24 @@
 """The web pages: feedback for each student, the class summary, and the written answers."""
 
-import functools
-import io
 import re
 import statistics
-import zipfile
 from collections import Counter
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-import jinja2
-from markupsafe import Markup
-
-from labsupport.checks.cards import text_as_html
 from labsupport.classroom.assignment import Assignment
 from labsupport.classroom.grading.grades import Grade, people_among
 from labsupport.classroom.grading.notebook import Notebook
 from labsupport.classroom.grading.sheet import as_number
 from labsupport.classroom.grading.submissions import MOODLE
 from labsupport.classroom.grading.written import question_for
-from labsupport.classroom.rendering import as_html
+from labsupport.classroom.rendering import templates
 
 _MISTAKES_SHOWN = 10
 _UNSAFE_IN_FILE_NAMES = re.compile(
     r'[\x00-\x1f<>:"/\\|?*]|^\.|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.IGNORECASE
 )
-
-
-def templates(pictures: Path) -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("labsupport.classroom.grading"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(
-        number=as_number,
-        prose=lambda text: Markup(text_as_html(text)),
-        markdown=functools.lru_cache(maxsize=32)(lambda text: as_html(text, pictures)),
-    )
-    return environment
 
 
 class Pages:
@@ -56,6 +33,7 @@ class Pages:
         self._assignment, self._grades, self._templates = assignment, grades, templates(pictures)
         questions = {name: question_for(name, lesson) for name in assignment.written_points}
         self._templates.globals.update(assignment=assignment, questions=questions, models=models)
+        self._templates.filters["number"] = as_number
         self.paths = _feedback_paths(grades)
 
     def feedback(self, grade: Grade) -> bytes:
@@ -96,14 +74,6 @@ def name_to_return(grade: Grade, groups: set[str]) -> str:
         return student.return_as
     name = _UNSAFE_IN_FILE_NAMES.sub("", student.name).replace("_", " ")
     return f"{name}_{student.number}_assignsubmission_file_/feedback.html"
-
-
-def zipped(files: dict[str, Path]) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, path in files.items():
-            archive.writestr(zipfile.ZipInfo(name), path.read_bytes(), zipfile.ZIP_DEFLATED)
-    return content.getvalue()
 
 
 def _commonest_mistakes(grades: list[Grade]) -> list[tuple[str, str, str, int]]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from labsupport.classroom.editions import without_markers
+from labsupport.classroom.files import zipped
 from labsupport.classroom.grading import screen
 from labsupport.classroom.grading.copying import similarities
 from labsupport.classroom.grading.decisions import Decisions, Topic
@@ -12,7 +13,7 @@ from labsupport.classroom.grading.hand_marks import TOTAL
 from labsupport.classroom.grading.marking import Marker
 from labsupport.classroom.grading.notebook import Pictures, from_document
 from labsupport.classroom.grading.out_folder import OutFolder
-from labsupport.classroom.grading.pages import Pages, name_to_return, zipped
+from labsupport.classroom.grading.pages import Pages, name_to_return
 from labsupport.classroom.grading.roster import Roster, Student
 
 _LONGEST_REMARK = 400
@@ -79,7 +80,8 @@ def write_reports(
         if not grade.awaited and (name := name_to_return(grade, moodle_groups)):
             returned[name] = path
     if returned:
-        uploads = uploads | {"feedback.zip": zipped(returned)}
+        contents = ((name, path.read_bytes()) for name, path in returned.items())
+        uploads = uploads | {"feedback.zip": zipped(contents)}
         left_out = [
             grade.student.name
             for grade in grades

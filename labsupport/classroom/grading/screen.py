@@ -19,9 +19,9 @@ from labsupport.classroom.grading.grades import Grade
 from labsupport.classroom.grading.hand_marks import TOTAL, Row, answer_in
 from labsupport.classroom.grading.notebook import Notebook
 from labsupport.classroom.grading.out_folder import STATE, OutFolder, read_state
-from labsupport.classroom.grading.pages import templates
 from labsupport.classroom.grading.sheet import as_number
 from labsupport.classroom.grading.written import question_for
+from labsupport.classroom.rendering import templates
 
 NOTEBOOK = "marking.ipynb"
 _CELL = "# Run this cell: Shift+Enter.\nfrom labsupport import marking_screen\n\nmarking_screen()"

@@ -1,10 +1,10 @@
 """Mark the numbers and letters that a student typed: their own problems, and quiz questions."""
 
 import re
-from string import ascii_lowercase
 from typing import Any
 
 from labsupport.checks.pencil import in_text
+from labsupport.checks.quizzes import by_letter
 from labsupport.classroom.assignment import Assignment
 from labsupport.classroom.grading.notebook import Notebook
 from labsupport.classroom.grading.verdicts import Marked, Verdict
@@ -37,7 +37,7 @@ def _mark_quiz(name: str, code: str, assignment: Assignment, marked: Marked) -> 
     calls = re.findall(rf"""record_choice\(\s*["']{name}["']\s*,([^,\0]*)""", code)
     chosen = [letter for call in calls if (letter := read_choice(re.sub("[\"'\n]", "", call)))]
     question = assignment.quizzes[name]
-    options = dict(zip(ascii_lowercase, question.options, strict=False))
+    options = by_letter(question)
     marked.code[name], marked.verdicts[name] = "".join(chosen[-1:]), _BLANK
     if not calls:
         marked.doubts[name] = _MISSING

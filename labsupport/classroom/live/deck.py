@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode, v4
 
 from labsupport.classroom.editions import (
+    CHECK_CALL,
     FORMAT_VERSION,
     KERNELSPEC,
     SECTION_HEADING,
@@ -13,7 +14,6 @@ from labsupport.classroom.editions import (
     without_markers,
 )
 
-_CHECK = re.compile(r"""\bcheck\(\s*["'](\w+)["'],\s*\1\b""")
 _QUIZ = re.compile(r"""^quiz\(\s*["'](\w+)["']""", re.MULTILINE)
 _MOST_LINES_ABOVE_A_RESULT = 10
 
@@ -90,7 +90,7 @@ def make_deck(solution: NotebookNode, examples: list[str]) -> Deck:
         # The widths of the answer's lines let the type keep one size while it is being typed.
         about = {"prompt": number, "widths": [len(line) for line in screen.code.splitlines()]}
         screen.cells.append(_cell(stub if is_exercise else task, labsupport=about))
-        if is_exercise and cells and (check := _CHECK.search(cells[0].source)):
+        if is_exercise and cells and (check := CHECK_CALL.search(cells[0].source)):
             finish = f"_prompts.finish_exercise({number}, {check[1]!r})"
             screen.cells += [_cell(cells.pop(0).source, hide=True), _cell(finish, hide=True)]
         elif not is_exercise:

@@ -4,7 +4,7 @@ from nbformat import NotebookNode
 
 from labsupport.classroom.assignment import GENERATED_TAG, load_assignment
 from labsupport.classroom.choices import CURRENT, Choices, shipped_lessons
-from labsupport.classroom.editions import SECTION_HEADING
+from labsupport.classroom.editions import SECTION_HEADING, answer_name
 from labsupport.classroom.files import read_notebook
 from labsupport.classroom.handout import with_answers
 from labsupport.classroom.live.deck import notes_of
@@ -29,8 +29,7 @@ def with_notes(choices: Choices) -> NotebookNode:
     section = ""
     for cell in notebook.cells:
         notes = cell.metadata.setdefault("labsupport", NotebookNode())
-        is_answer = "written" in notes or cell.metadata.get("nbgrader", {}).get("solution")
-        if cell.cell_type == "markdown" and not is_answer:
+        if cell.cell_type == "markdown" and not ("written" in notes or answer_name(cell)):
             ours = list(notes.get("slides", ()))
             about.setdefault("plan", []).extend(take_comments(cell, section, choices.notebook))
             headings = SECTION_HEADING.findall(cell.source)

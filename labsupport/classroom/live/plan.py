@@ -2,15 +2,12 @@
 
 import re
 from itertools import groupby, zip_longest
-from pathlib import Path
 from typing import Any
 
-from jinja2 import Template
 from nbformat import NotebookNode
 
-from labsupport.checks.cards import text_as_html
 from labsupport.classroom.live.deck import Deck, notes_of
-from labsupport.classroom.rendering import as_html
+from labsupport.classroom.rendering import templates
 from labsupport.lessons import lessons
 
 _DOCSTRING = re.compile(r'\n +""".*?"""', re.DOTALL)  # it is on the screen already
@@ -33,11 +30,9 @@ def teaching_plan(solution: NotebookNode, deck: Deck) -> str:
                 **{k: [t for e in notes for t in e.get(k, ())] for k in ("board", "confusion")},
             }
         )
-    page = (Path(__file__).parent / "plan.html").read_text(encoding="utf-8")
-    return Template(page, autoescape=True).render(
+    page = templates().get_template("plan.html")
+    return page.render(
         sections=[section for section in sections if section["screens"] or section["minutes"]],
         questions={q.name: q for lesson in lessons() for q in lesson.questions},
-        markdown=as_html,
-        plain=text_as_html,
         to_type=lambda code: re.sub(r"\n\s*\n", "\n", _DOCSTRING.sub("", code)).splitlines(),
     )
