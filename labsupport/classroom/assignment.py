@@ -58,9 +58,12 @@ class Assignment:
         return f"{self.choices.salt}-{list(self.problems).index(problem) + 1}"
 
     @property
+    def lesson_names(self) -> list[str]:
+        return [lesson.notebook.stem.removesuffix("_solution") for lesson in self.choices.lessons]
+
+    @property
     def name(self) -> str:
-        stems = (lesson.notebook.stem for lesson in self.choices.lessons)
-        return "_".join(stem.removesuffix("_solution") for stem in stems)
+        return "_".join(self.lesson_names)
 
     @property
     def counted(self) -> list[str]:

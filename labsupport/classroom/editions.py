@@ -35,6 +35,12 @@ SOLUTION_REGION = re.compile(
 )
 
 
+def lesson_metadata(lesson: str, **about: object) -> NotebookNode:
+    ours = {"version": FORMAT_VERSION, "lesson": lesson, **about}
+    language = {"name": "python"}
+    return from_dict({"kernelspec": KERNELSPEC, "language_info": language, "labsupport": ours})
+
+
 def mark_for_grading(
     notebook: NotebookNode, find: Callable[[str], Exercise] = find_exercise
 ) -> None:

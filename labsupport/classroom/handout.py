@@ -3,18 +3,17 @@
 import copy
 import re
 
-from nbformat import NotebookNode, from_dict, v4
+from nbformat import NotebookNode, v4
 
 from labsupport.checks.examples import as_examples
 from labsupport.classroom import ClassroomError
 from labsupport.classroom.assignment import GENERATED_TAG, Assignment
 from labsupport.classroom.choices import CURRENT, shipped_lessons
 from labsupport.classroom.editions import (
-    FORMAT_VERSION,
     INSTRUCTIONS_START,
-    KERNELSPEC,
     answer_name,
     is_marked_by_hand,
+    lesson_metadata,
     student_edition,
     without_markers,
 )
@@ -76,17 +75,10 @@ def with_answers(assignment: Assignment, *, hints: bool) -> NotebookNode:
         *_examples(assignment, hints),
     ]
     notebook.nbformat_minor = max(notebook.nbformat_minor, 5)
-    notebook.metadata = from_dict(
-        {
-            "kernelspec": KERNELSPEC,
-            "language_info": {"name": "python"},
-            "labsupport": {
-                "version": FORMAT_VERSION,
-                "lesson": assignment.name,
-                "released_points": assignment.all_points,
-                "written_points": assignment.written_points,
-            },
-        }
+    notebook.metadata = lesson_metadata(
+        assignment.name,
+        released_points=assignment.all_points,
+        written_points=assignment.written_points,
     )
     return notebook
 
@@ -124,17 +116,14 @@ def _instructions(assignment: Assignment) -> NotebookNode:
         **dict.fromkeys(assignment.problems, "Problem, at the end"),
     }
     rows = [f"| `{n}` | {kinds[n]} | {worth:g} |" for n, worth in assignment.all_points.items()]
-    appended = assignment.choices.appended
-    stems = (
-        lesson.notebook.stem.removesuffix("_solution") for lesson in assignment.choices.lessons
-    )
-    parts = ", ".join(f"`{stem}`" for stem in stems)
+    names = assignment.lesson_names
+    parts = ", ".join(f"`{name}`" for name in names)
     files = ", ".join(f"`{name}`" for name in assignment.choices.files)
     text = (
         f"{INSTRUCTIONS_START} Write your answers in this notebook, keep the names of the "
         "functions, save it, and hand in the `.ipynb` file. Your functions will also be tried on "
         "inputs that `check` does not show you.\n\n"
-        + (f"It has a part for each of these lessons: {parts}.\n\n" * bool(appended))
+        + (f"It has a part for each of these lessons: {parts}.\n\n" * (len(names) > 1))
         + (f"Keep these files beside the notebook: {files}.\n\n" * bool(files))
         + "| Question | Kind | Points |\n|:--|:--|--:|\n"
         + "\n".join(rows)

@@ -10,15 +10,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from nbformat import NotebookNode, from_dict
+from nbformat import NotebookNode
 
 from labsupport.classroom import ClassroomError
-from labsupport.classroom.editions import (
-    FORMAT_VERSION,
-    KERNELSPEC,
-    SECTION_HEADING,
-    mark_for_grading,
-)
+from labsupport.classroom.editions import SECTION_HEADING, lesson_metadata, mark_for_grading
 from labsupport.classroom.withholding import take_marks
 
 _COMMENT = re.compile(r"<!-- *(slide|teach|written)\b:?(.*?)-->\n*", re.DOTALL)
@@ -44,13 +39,7 @@ def read_source(path: Path) -> NotebookNode:
             if not cell.source:
                 raise ClassroomError(f"{path.name}: under {section!r}, a cell has only comments.")
         notes["section"] = section
-    notebook.metadata = from_dict(
-        {
-            "kernelspec": KERNELSPEC,
-            "language_info": {"name": "python"},
-            "labsupport": {"version": FORMAT_VERSION, "lesson": path.stem, "plan": plan},
-        }
-    )
+    notebook.metadata = lesson_metadata(path.stem, plan=plan)
     notebook.nbformat_minor = 5
     _give_steady_ids(notebook)
     mark_for_grading(notebook)

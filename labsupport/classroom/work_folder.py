@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 
 from labsupport.classroom import ClassroomError
+from labsupport.classroom.files import copy_files
 from labsupport.course import GLOSSARY, lesson_files, notebooks_folder
 
 
@@ -15,30 +16,16 @@ def copy_missing_lessons(folder: Path) -> list[Path]:
     lessons = lesson_files(notebooks_folder())
     if not lessons:
         raise ClassroomError(f"No lessons are in {notebooks_folder()}. Install the course again.")
+    files = [*lessons, notebooks_folder() / GLOSSARY]
+    missing = {file.name: file for file in files if not os.path.lexists(folder / file.name)}
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        _copy(notebooks_folder() / GLOSSARY, folder / GLOSSARY)
-        return [folder / lesson.name for lesson in lessons if _copy(lesson, folder / lesson.name)]
+        copy_files(missing, folder)
     except OSError as error:
         raise ClassroomError(
             f"The lessons cannot be copied to {folder}: {error.strerror}. "
             "Name a folder that you may write to: labsupport start FOLDER"
         ) from None
-
-
-def _copy(source: Path, target: Path) -> bool:
-    content = source.read_bytes()
-    try:
-        file = target.open("xb")
-    except FileExistsError:
-        return False
-    try:
-        with file:
-            file.write(content)
-    except BaseException:
-        target.unlink()  # half a lesson would pass for the learner's work, and stay for ever
-        raise
-    return True
+    return [folder / name for name in missing if name != GLOSSARY]
 
 
 def launch(folder: Path, first: str, jupyter_flags: list[str]) -> None:

@@ -1,12 +1,17 @@
 // What every widget needs. browser.py puts this file in front of a widget's own script.
 
 const SLOW_MILLISECONDS = 2000;
+const SLOW = "Waiting for Python. If the kernel has been restarted, run this cell again.";
 
 function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   node.append(...children);
   return node;
 }
+
+const button = (text, onclick) => element("button", { onclick }, text);
+const row = (...parts) => element("div", { className: "svm-row" }, ...parts);
+const labelledRow = (text, parts) => row(element("span", { className: "svm-label" }, text), ...parts);
 
 // The outer box. JupyterLab's shortcuts would take the arrow keys, and turn letters into edits of
 // the notebook, so only Escape, Shift+Enter and keys with Ctrl or Cmd get out of it.
@@ -24,11 +29,7 @@ function widgetBox(className, ...children) {
 // One request is in flight at a time, and the next is the newest one, so a fast sweep skips frames
 // and never queues them. `showFrame(isCurrent)` is called for each frame that Python sends.
 function connect(model, showFrame) {
-  const notice = element(
-    "p",
-    { className: "svm-notice", role: "status", hidden: true },
-    "Waiting for Python. If the kernel has been restarted, run this cell again.",
-  );
+  const notice = element("p", { className: "svm-notice", role: "status", hidden: true }, SLOW);
   let waiting = false;
   let next = null;
   let timer = null;
@@ -63,11 +64,11 @@ function connect(model, showFrame) {
 
 // A control has `parts` to put on the page and `show(position)`. It reports to `move(position)`.
 function buttonRow({ label, texts }, move) {
-  const buttons = texts.map((text, index) => element("button", { onclick: () => move(index) }, text));
+  const buttons = texts.map((text, index) => button(text, () => move(index)));
   return {
     buttons,
     parts: [element("span", { className: "svm-buttons", role: "group", ariaLabel: label }, ...buttons)],
-    show: (position) => buttons.forEach((button, index) => (button.ariaPressed = index === position)),
+    show: (position) => buttons.forEach((each, index) => (each.ariaPressed = index === position)),
   };
 }
 

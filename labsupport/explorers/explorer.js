@@ -25,8 +25,8 @@ function steps(layout, move, isWaiting) {
       if (input.valueAsNumber === last) stop();
     }, PLAY_MILLISECONDS);
   };
-  const back = element("button", { onclick: () => goTo(input.valueAsNumber - 1) }, "Back");
-  const forward = element("button", { onclick: () => goTo(input.valueAsNumber + 1) }, "Forward");
+  const back = button("Back", () => goTo(input.valueAsNumber - 1));
+  const forward = button("Forward", () => goTo(input.valueAsNumber + 1));
   return { parts: [...parts, back, forward, play], show, stop };
 }
 
@@ -56,10 +56,7 @@ function render({ model, el }) {
     setText(caption, model.get("caption"));
   }
 
-  const rows = controls.map(({ parts }, index) => {
-    const label = element("span", { className: "svm-label" }, layouts[index].label);
-    return element("div", { className: "svm-row" }, label, ...parts);
-  });
+  const rows = controls.map(({ parts }, index) => labelledRow(layouts[index].label, parts));
   el.append(widgetBox("svm-explorer", ...rows, picture, caption, python.notice));
   showFrame(true);
   return () => {

@@ -25,8 +25,7 @@ function render({ model, el }) {
 
   function ask(request) {
     const id = `${view}-${++turn}`;
-    const slow = "Waiting for Python. If the kernel has been restarted, run this cell again.";
-    const timer = setTimeout(() => say(slow, true), SLOW_MILLISECONDS);
+    const timer = setTimeout(() => say(SLOW, true), SLOW_MILLISECONDS);
     model.send({ ...request, id });
     return new Promise((resolve) => (awaited = { id, resolve })).finally(() => clearTimeout(timer));
   }
@@ -139,8 +138,6 @@ function render({ model, el }) {
   filter.onchange = () => start();
   student.onchange = ({ target: { value } }) => act(async () => (await save()) && show(value));
 
-  const button = (text, onclick) => element("button", { onclick }, text);
-  const row = (...parts) => element("div", { className: "svm-row" }, ...parts);
   const box = widgetBox(
     "svm-marking",
     row(labelled("Question", question), labelled("Show", filter), labelled("Student", student), count),

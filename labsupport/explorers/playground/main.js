@@ -147,7 +147,6 @@ function render({ model, el }) {
     action();
   }
 
-  const button = (text, onclick) => element("button", { onclick }, text);
   const tools = buttonRow({ label: "A click will", texts: ["", "", "Relabel", "Remove"] }, (k) => {
     tool = TOOLS[k];
     tools.show(k);

@@ -19,15 +19,14 @@ function makePanel(start, change) {
     const layout = { label, texts: values.map(text) };
     const control = kind(layout, (at) => change(name, values[at], control.input && gesture));
     control.input?.addEventListener("change", () => (gesture = {}));
-    const title = element("span", { className: "svm-label" }, label);
-    const row = element("div", { className: "svm-row" }, title, ...control.parts);
+    const node = labelledRow(label, control.parts);
     let shown;
     function show(scene) {
       if (scene[name] !== shown) control.show(values.indexOf((shown = scene[name])));
       if (control.input) control.input.disabled = !applies(scene);
-      row.classList.toggle("svm-unused", !applies(scene));
+      node.classList.toggle("svm-unused", !applies(scene));
     }
-    return { row, show };
+    return { node, show };
   }
 
   const ownSolver = start.solver === "own";
@@ -58,7 +57,7 @@ function makePanel(start, change) {
   );
 
   return {
-    node: element("div", { className: "svm-panel" }, ...settings.map(({ row }) => row), facts, point, legend),
+    node: element("div", { className: "svm-panel" }, ...settings.map(({ node }) => node), facts, point, legend),
 
     showSettings: (scene) => settings.forEach(({ show }) => show(scene)),
 
