@@ -108,7 +108,7 @@ class Editor:
                     yield from self._of_number(node)
                 case ast.Call():
                     yield from self._of_call(node)
-                case ast.BinOp(op=ast.BitXor()):
+                case ast.BinOp(op=ast.BitXor()):  # as text, since `a ^ 2 + b` is `a ^ (2 + b)`
                     yield self.replace(0, "operator", node, self.code(node).replace("^", "**"), "^")
                 case ast.BinOp():
                     yield from self._bracketed(node)

@@ -236,15 +236,14 @@ def _known_mistake(exercise: Exercise, calls: list[Call], failed: Call) -> Mista
 
 
 def details(exercise: Exercise, record: Call, problem: str | None) -> tuple[tuple[str, str], ...]:
-    rows = [("Input", "\n".join(describe(value, name) for name, value in record.case.items()))]
+    rows = [("The fault", problem.replace("`", ""))] if problem and problem != DIFFERENT else []
+    rows.append(("Input", "\n".join(describe(value, name) for name, value in record.case.items())))
     if not record.error:
         rows.append(("Yours", describe(record.result)))
     label = "Expected" if exercise.judge is None else "A right result"
     rows.append((label, describe(expected_for(exercise, record.case))))
     if exercise.process and not changed_argument(record):
         rows.append(("Step by step", exercise.process(**record.arguments)))
-    if problem and problem != DIFFERENT:
-        rows.append(("The fault", problem.replace("`", "")))
     if record.printed.strip():
         rows.append(("Printed", record.printed.rstrip()))
     return tuple(rows)

@@ -63,6 +63,8 @@ def no_search(monkeypatch):
          "y * X @ w + b", "y * (X @ w + b)"),
         ("accuracy", "return sum(predicted[i] == y[i] for i in range(1, len(y))) / len(y)",
          "off by one", "range(1, len(y))", "range(len(y))"),
+        ("lift", "return np.c_[X, X[:, 0] ^ 2 + X[:, 1] ^ 2]", "operator",
+         "X[:, 0] ^ 2 + X[:, 1] ^ 2", "X[:, 0] ** 2 + X[:, 1] ** 2"),
         ("cost1", "return np.maximum(0, 2 - z)", "constant", "2 - z", "1 - z"),
         ("lift", "return np.c_[X, X[0] ** 2 + X[1] ** 2]", "index", "X[1]", "X[:, 1]"),
         ("primal_objective",

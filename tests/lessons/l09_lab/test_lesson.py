@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics.pairwise import rbf_kernel
 
+from labsupport import SVM
 from labsupport.checks.judging import judge
 from labsupport.lessons.l09_lab import LESSON
 from labsupport.lessons.l09_lab.figures import baseline_scores
@@ -76,3 +77,10 @@ def test_memorized_labels_pass_the_public_seed_only():
     for step in LESSON.exercises[:2]:
         assert judge(step, memorized_labels, seed=0)
         assert not judge(step, memorized_labels, seed=2)
+
+
+def test_a_failure_gives_the_scores_before_the_table():
+    result = judge(LESSON.exercises[0], lambda X, y: SVM().fit(X, y))
+    label, text = result.details[0]
+    assert (result.mistake, label) == ("features not scaled", "The fault")
+    assert "balanced accuracy" in text
