@@ -1,6 +1,7 @@
 # @title Set-up: run this cell first
 # It installs the course, and does nothing where the course is installed already.
 def set_up(wheel: str, address: str) -> None:
+    import importlib.metadata
     import importlib.util
     import io
     import site
@@ -8,11 +9,20 @@ def set_up(wheel: str, address: str) -> None:
     import sys
     import tempfile
     import urllib.request
+    import warnings
     import zipfile
     from pathlib import Path
 
+    from packaging.version import Version
+
     if (spec := importlib.util.find_spec("labsupport")) and spec.origin:  # not a mere folder
-        return
+        if Path(spec.origin).with_name("cli.py").exists():  # the whole course is never replaced
+            return
+        # An earlier notebook's copy may be older, or lack the study edition's solutions.
+        has, needs = map(Version, [importlib.metadata.version("labsupport"), wheel.split("-")[1]])
+        if has >= needs and (has.local or not needs.local):
+            return
+    warnings.filterwarnings("ignore", "To exit")  # IPython's advice after sys.exit
 
     def usable(contents: list[bytes]) -> list[bytes]:
         """A link can lead to a login page, and a student can upload the wrong file."""

@@ -16,11 +16,11 @@ _LEFT_OUT = re.compile(
 )
 
 
-def student_wheel(more_files: dict[str, bytes]) -> tuple[str, bytes]:
-    """The wheel's name and content."""
-    version = importlib.metadata.version("labsupport")
+def student_wheel(solutions: dict[str, bytes]) -> tuple[str, bytes]:
+    """The wheel's name and content. One with solutions has its own version, so pip installs it."""
+    version = importlib.metadata.version("labsupport") + "+study" * bool(solutions)
     stem = f"labsupport-{version}"
-    files = more_files | {
+    files = solutions | {
         name: content
         for name, content in package_files().items()
         if not name.startswith(("labsupport/classroom/", "labsupport/cli.py"))

@@ -1,5 +1,6 @@
 import functools
 import http.server
+import importlib.metadata
 import importlib.util
 import shutil
 import subprocess
@@ -37,9 +38,9 @@ def installed(monkeypatch, tmp_path):
             wheels.append(wheel.read())
         return SimpleNamespace(returncode=0)
 
-    def run(cell):
+    def run(cell, spec=None):
         with monkeypatch.context() as patch:
-            patch.setattr(importlib.util, "find_spec", lambda name: None)
+            patch.setattr(importlib.util, "find_spec", lambda name: spec)
             patch.setattr(subprocess, "run", pip)
             exec(cell, {})
         return wheels
@@ -72,6 +73,27 @@ def test_the_study_edition_has_the_solutions(tmp_path):
 def test_where_the_course_is_installed_the_cell_does_nothing(assignment, capsys):
     exec(assignment[0], {})
     assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("has", "edition", "is_replaced"),
+    [
+        ("{}", "assignment", False),
+        ("{}+study", "assignment", False),
+        ("99.0", "assignment", False),
+        ("1.0", "assignment", True),
+        ("{}", "study", True),
+        ("{}+study", "study", False),
+    ],
+)
+def test_a_students_copy_is_replaced_only_if_it_lacks_something(
+    has, edition, is_replaced, installed, tmp_path, monkeypatch
+):
+    cell, _ = released(tmp_path, "--colab", "--edition", edition)
+    version = has.format(importlib.metadata.version("labsupport"))
+    monkeypatch.setattr(importlib.metadata, "version", lambda name: version)
+    copy = SimpleNamespace(origin=str(tmp_path / "site-packages/labsupport/__init__.py"))
+    assert len(installed(cell, copy)) == is_replaced
 
 
 def test_a_renamed_upload_is_found_and_a_missing_one_is_asked_for(assignment, installed, tmp_path):
