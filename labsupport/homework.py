@@ -5,7 +5,7 @@ Answers are text in the cell itself, so that this module and the grader read the
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from string import ascii_lowercase
 from typing import Any
 
@@ -20,7 +20,8 @@ _NO_NAME = Note(
     "Waiting for your name.",
     "Type it between the quotes after `my_name =`, above. Run that cell, and then this one again.",
 )
-_ANSWER = re.compile(r"""(\w+)\s*=((?:(?!\b\w+\s*=|"{3}|'{3}).)*)""", re.DOTALL)
+# A name after an operator starts no new answer, as in `alpha = 2/eta = 2/17`.
+_ANSWER = re.compile(r"""(\w+)\s*=((?:[-+*/^=] *\w+|(?!\b\w+\s*=|"{3}|'{3}).)*)""", re.DOTALL)
 
 
 def version_of(name: str) -> str:
@@ -33,15 +34,13 @@ def pose_for(name: str, kind: str, salt: str) -> Posed:
     return pose(kind, f"{salt} {version_of(name)}")
 
 
-def read_answers(text: str) -> dict[str, list[Any]]:
-    """The entries of each `part = ...` that is not left blank."""
-    answers = {}
+def read_answers(text: str) -> Iterator[tuple[str, list[Any]]]:
+    """The name and the entries of each `part = ...` that is not left blank."""
     for part, value in _ANSWER.findall(re.sub("#.*", "", text)):
         written = re.sub(r"""[][(){}"']""", "", value).strip().rstrip(",")
         entries = [entry.strip() for entry in written.split(",")] if written else []
         if set(entries) - {"...", ""} or (not entries and "[" in value):
-            answers[part] = [... if entry == "..." else entry for entry in entries]
-    return answers
+            yield part, [... if entry == "..." else entry for entry in entries]
 
 
 def read_choice(text: str) -> str:
@@ -61,7 +60,8 @@ class OwnProblem:
         if more or named or not isinstance(text, str):
             advice = "Write them between the two triple quotes, one on each line, as in `b = 3/4`."
             return Note("Your answers cannot be read.", advice, "bad")
-        parts, answers = pose_for(self._name, self._kind, self._salt).parts, read_answers(text)
+        parts = pose_for(self._name, self._kind, self._salt).parts
+        answers = dict(read_answers(text))
         if faults := faults_in(parts, answers):
             lines = "".join(f"\n`{name}`: {fault}" for name, fault in faults.items())
             return Note("Some answers cannot be read.", lines, "bad")

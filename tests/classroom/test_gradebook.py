@@ -114,6 +114,14 @@ def test_files_named_by_hand_fill_only_a_row_that_is_certainly_theirs(tmp_path):
     assert (content, "shares a row" in said) == (ONLY_LAB_2.format("", "", "").encode(), True)
 
 
+@pytest.mark.parametrize("name", ["Zoë Núñez", "nunez_zoe", "ZOE-NUNEZ", "ZoeNunez"])
+def test_a_name_is_found_either_way_round_and_without_its_accents(name, tmp_path):
+    grades = [grade_for(who, "", "", 4) for who in (name, "Sam Lee", "Zoë", "Al Absent (1)")]
+    content, said = filled(tmp_path, CANVAS.format("", "", "").encode(), grades, column="12")
+    assert content == ONLY_LAB_2.format("4", "", "").encode()
+    assert said.count("name their file with") == 3
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [

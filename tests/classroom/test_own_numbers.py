@@ -8,7 +8,8 @@ import pytest
 
 from labsupport.checks.pencil import in_text
 from labsupport.classroom.grading import digest, gradescope
-from labsupport.homework import OwnProblem, pose_for, record_choice
+from labsupport.classroom.grading.screen import Desk
+from labsupport.homework import OwnProblem, pose_for, read_answers, record_choice
 from labsupport.lessons import find_question
 from tests.classroom.handing_in import Work, enter, grade, hand_in, run
 
@@ -79,8 +80,11 @@ def test_a_friends_answers_or_version_earn_nothing_and_are_reported(lab, tmp_pat
     assert totals == {"leeann": "11", "leeson": "1", "diazcy": "8", "wudan": "11"}
     assert "the name typed is 'ann lee'" in ran.out and "numbers of leeann" in ran.out
     assert "wudan ('batman')" in ran.out
+    summary = tmp_path / "out/summary.html"
+    assert "dual_problem, 2 of 4" in summary.read_text(encoding="utf-8")
     enter(ran.folder, ("leesonann", "dual_problem", "3", ""))
     assert graded(lab, tmp_path, works).rows["leesonann"]["total"] == "4"
+    assert "dual_problem, 3 of 4" in summary.read_text(encoding="utf-8")
 
 
 def test_the_report_of_copying_names_everyone_with_those_numbers(lab, tmp_path):
@@ -119,6 +123,114 @@ def test_what_cannot_be_read_goes_to_the_instructor(lab, tmp_path):
     notes = [row["notes"] for row in graded(lab, tmp_path, works).rows.values()]
     causes = ["b cannot be read", "my_name is empty", "not found", "letters", "numbers for 'eve'"]
     assert all(cause in note for cause, note in zip(causes, notes, strict=True)), notes
+
+
+@pytest.fixture(scope="module")
+def slips(lab, tmp_path_factory):
+    def blank(name):
+        work = filled(lab, name, letter="")
+        return work.set("dual_problem", handout(lab).cells[work.index("dual_problem")]["source"])
+
+    def without_b(name):
+        return filled(lab, name, solved(lab, name) | {"b": "..."})
+
+    works = {
+        "Al": blank("Al").add("Answer: c", before="dual_problem", cell_type="markdown"),
+        "Bo": blank("Bo").replace("options=", "# c\noptions=").replace("alpha = [.", "alpha: [2"),
+        "Cy": without_b("Cy").add("My b is on the photo.", cell_type="markdown"),
+        "Di": without_b("Di").replace("b = ...", "b = ...  # about 2"),
+        "Ed": blank("Ed"),
+        "Flo": without_b("Flo"),
+        "Gus": filled(lab, "Gus").add("I enjoyed this.", cell_type="markdown"),
+        "Ivy Ng": filled(lab, "Ivy").replace('"Ivy"', '"Ivy Ng"'),
+        "Jo Díaz": filled(lab, "Jo Diaz").replace('"Jo Diaz"', '"Jo Díaz"'),
+        "Kai": filled(lab, "Kai")
+        .add('dual_problem.record("b = 99")')
+        .add(f'record_choice("balance", "{WRONG}", options=4)'),
+        "Li": filled(lab, "Li", letter=WRONG).add(f'record_choice("balance", "{RIGHT}")'),
+        "Mo": filled(lab, "Mo", {"b": "99", "w": "[98, 97]", "alpha": "[1, 2, 3]"}, WRONG),
+    }
+    return graded(lab, tmp_path_factory.mktemp("slips"), works)
+
+
+@pytest.mark.parametrize(
+    ("student", "question", "cause"),
+    [
+        ("Al", "balance", "an answer is missing"),
+        ("Al", "dual_problem", "an answer is missing"),
+        ("Bo", "balance", "its cell was changed"),
+        ("Bo", "dual_problem", "its cell was changed"),
+        ("Cy", "dual_problem", "an answer is missing"),
+        ("Di", "dual_problem", "an answer is missing"),
+        ("Ivy Ng", "rounds_problem", "its answers fit the numbers for 'ivy'"),
+        ("Jo Díaz", "dual_problem", "its answers fit the numbers for 'jo diaz'"),
+        ("Kai", "balance", "it has several answers"),
+        ("Kai", "dual_problem", "it has several answers for b"),
+    ],
+)
+def test_points_lost_to_a_slip_of_form_await_a_decision(slips, student, question, cause):
+    assert f"for {question} is not final: {cause}" in slips.rows[student]["notes"]
+    page = (slips.folder / f"feedback/{student}.html").read_text(encoding="utf-8")
+    assert "As typed" in page
+
+
+@pytest.mark.parametrize(
+    ("student", "total"), [("Ed", "7"), ("Flo", "10"), ("Gus", "11"), ("Li", "11"), ("Mo", "7")]
+)
+def test_plainly_blank_right_or_wrong_answers_need_no_decision(slips, student, total):
+    assert (slips.rows[student]["total"], slips.rows[student]["notes"]) == (total, "")
+
+
+@pytest.mark.parametrize("is_in_place", [True, False])
+def test_a_mark_for_an_answer_that_was_not_read_is_tied_to_its_text(is_in_place, lab, tmp_path):
+    def ann(text):
+        work = filled(lab, "Ann", letter="")
+        work.set("balance", text) if is_in_place else work.add(text, cell_type="markdown")
+        return {"ann": work}
+
+    out = graded(lab, tmp_path, ann("I choose c.")).folder
+    shown = Desk(out).reply({"question": "balance", "student": "ann"})["html"]
+    assert "I choose c." in shown
+    enter(out, ("ann", "balance", "1", ""))
+    assert graded(lab, tmp_path, ann("I choose c.")).rows["ann"]["total"] == "11"
+    assert "it had 1" in graded(lab, tmp_path, ann("I choose a.")).out
+
+
+def test_a_mark_that_1_2_0_tied_to_the_blank_cell_is_kept(lab, tmp_path):
+    works = {"ann": filled(lab, "Ann", letter="").add("I choose c.", cell_type="markdown")}
+    out = graded(lab, tmp_path, works).folder
+    tie = f"v2-{digest('ann', 'balance')[:8]}-{digest([])[:8]}"
+    sheet = f"student,question,mark,answer_id\nann,balance,1,{tie}\n"
+    (out / "written_marks.csv").write_text(sheet, encoding="utf-8")
+    ran = graded(lab, tmp_path, works)
+    assert (ran.rows["ann"]["total"], ran.rows["ann"]["notes"]) == ("11", "")
+
+
+def test_the_name_of_somebody_who_handed_in_nothing_is_borrowed_too(lab, tmp_path):
+    book = tmp_path / "book.csv"
+    rows = ["Student,ID,HW (1)", '"Becker, Tom",1,', '"Patel, Priya",2,', '"Wu, Dan",3,']
+    book.write_text("\n".join(rows), encoding="utf-8")
+    works = {"Priya Patel": filled(lab, "Tom Becker"), "homework": filled(lab, "Dan Wu")}
+    ran = graded(lab, tmp_path, works, "--gradebook", book)
+    assert "which is that of Becker, Tom" in ran.rows["Priya Patel"]["notes"]
+    assert (ran.rows["homework"]["total"], ran.rows["homework"]["notes"]) == ("11", "")
+    enter(ran.folder, ("Priya Patel", "dual_problem", "0", ""))
+    graded(lab, tmp_path, works, "--gradebook", book)
+    page = (ran.folder / "feedback/Priya Patel.html").read_text(encoding="utf-8")
+    assert "not accepted (marked by hand)" in page and "seem to be another student" in page
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("eta = 17\nalpha = 2/eta = 2/17", {"eta": ["17"], "alpha": ["2/eta = 2/17"]}),
+        ("b = 1 - 3 = -2", {"b": ["1 - 3 = -2"]}),
+        ("b = -1/2 w = [1, -2], eta = 3", {"b": ["-1/2"], "w": ["1", "-2"], "eta": ["3"]}),
+        ("b =\nw = [1,\n 2]", {"w": ["1", "2"]}),
+    ],
+)
+def test_working_on_an_answers_line_changes_no_other_answer(text, read):
+    assert dict(read_answers(text)) == read
 
 
 def test_the_handout_tells_nothing_and_a_second_release_is_the_same(lab):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from labsupport.classroom.grading.gradebook import Gradebook
+from labsupport.classroom.grading.gradebook import Gradebook, Person
 from labsupport.classroom.grading.roster import Student, folded, unaccented
 from labsupport.classroom.grading.verdicts import Marked
 
@@ -16,7 +16,10 @@ def note_borrowing(
     problems: list[str],
 ) -> list[str]:
     """It sets `borrowed` in `verdicts`. Returns remarks for the instructor."""
-    labels = {student: _labels(student, gradebook) for student in students}
+    people = {s: gradebook.person_of(s) if gradebook else None for s in students}
+    absent = [p for p in gradebook.people if p not in people.values()] if gradebook else []
+    people |= {Student(person.name): person for person in absent}
+    labels = {student: _labels(student, person) for student, person in people.items()}
     authors = {s: verdicts[s.name] for s in students if s.work and verdicts[s.name].typed_name}
     teams = {
         author: {author, *(s for s in students if s.partner == author.name)}.union(
@@ -29,7 +32,8 @@ def note_borrowing(
     unknown = []
     for author, marked in authors.items():
         others = {other: theirs for other, theirs in authors.items() if other not in teams[author]}
-        owner, why = owners[marked.typed_name], ""
+        # An author who was not found in the gradebook may well be one of its absent people.
+        owner, why = [s for s in owners[marked.typed_name] if s in students or people[author]], ""
         if not teams[author] & set(owner):
             sharing = [
                 s.name for s, theirs in others.items() if theirs.typed_name == marked.typed_name
@@ -68,8 +72,7 @@ def _copied_from(problem: str, marked: Marked, others: dict[Student, Marked]) ->
     return f"these are the right answers to the numbers of {' and '.join(sources[:5])}"
 
 
-def _labels(student: Student, gradebook: Gradebook | None) -> list[list[str]]:
-    person = gradebook and gradebook.person_of(student)
+def _labels(student: Student, person: Person | None) -> list[list[str]]:
     known = [student.name, student.number, *student.other_names, *(person.labels if person else ())]
     return [words for label in known if (words := _words(label))]
 

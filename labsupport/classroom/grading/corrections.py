@@ -21,6 +21,8 @@ from labsupport.classroom.grading.roster import Roster, Student, folded
 from labsupport.classroom.grading.sheet import as_number, number_in
 from labsupport.classroom.grading.verdicts import Marked
 
+_BLANK = digest([])[:8]
+
 
 @dataclass(frozen=True)
 class Correction:
@@ -38,6 +40,9 @@ Corrections = dict[tuple[str, str], list[Correction]]
 def answers_of(marked: Marked, assignment: Assignment) -> dict[str, str]:
     """A digest of each answer. A change to the total is tied to all of them."""
     texts = marked.code | {name: text or marked.elsewhere for name, text in marked.written.items()}
+    for name, verdict in marked.verdicts.items():
+        if not (texts[name] or name in assignment.exercises):  # a person marks what was not read
+            texts[name] = " ".join([marked.elsewhere, *(text for _, text in verdict.details)])
     answers = {
         name: digest(marked.cells_digest if marked.cause else texts[name].split())[:8]
         for name in [*assignment.points, *assignment.written_points]
@@ -71,7 +76,9 @@ def read_corrections(
         now = answers[student.name][question]
         # A row that a person added is for the answer that they last saw.
         given_for = answer_in(row, _names(student)) or student.answers.get(question, now)
-        if is_filled and given_for != now:
+        # Release 1.2.0 did not tie a blank quiz question or problem to the student's other text.
+        is_still_blank = given_for == _BLANK and verdicts[student.name].code.get(question) == ""
+        if is_filled and given_for != now and not is_still_blank:
             if verdicts[student.name].cause:  # the answer may well come back unchanged
                 decisions.add(Topic.UNUSED_ROW, f"{label}: it was given for earlier work")
                 continue

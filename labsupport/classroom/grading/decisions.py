@@ -16,6 +16,10 @@ class Topic(Enum):
         "Lost points may be the grader's doing",
         "Give the mark by hand, even if it stays the same. Or install what the grader lacks.",
     )
+    UNCLEAR = (
+        "It is unclear what a student answered",
+        "Look at the work, and give the mark by hand, even if it stays the same.",
+    )
     BORROWED = (
         "A problem seems to have another student's numbers or answers",
         "It has 0 so far. Look at the work, and give the mark by hand, even if it is 0.",
@@ -31,9 +35,13 @@ class Topic(Enum):
     )
     RIVALS = (
         "Several notebooks have different answers",
-        "To use another, grade that file with --student. To accept, mark their total with 0.",
+        "The graded one counts. To use another, grade that file with --student. To accept it, "
+        "mark their total with 0.",
     )
-    GROUP_WITHOUT_WORK = ("No work was found for a group", "Check the names in --groups.")
+    GROUP_WITHOUT_WORK = (
+        "No work was found for a group",
+        "In the file of --groups, write each name as grades.csv or the gradebook does.",
+    )
     GROUP_DIFFERS = (
         "Partners handed in work with different marks",
         "Each keeps their own mark. To accept that, mark their totals with 0.",

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from labsupport.classroom import ClassroomError
-from labsupport.classroom.grading.roster import Student, folded
+from labsupport.classroom.grading.roster import Student, folded, unaccented
 from labsupport.classroom.grading.sheet import Field, Sheet, number_in, text_at
 from labsupport.classroom.grading.submissions import CANVAS, MOODLE, Submission
 
@@ -27,6 +28,12 @@ class Person:
     cell: Field | None
     status: str = ""
     is_locked: bool = False
+
+    @cached_property
+    def spellings(self) -> set[str]:
+        """The letters of the name, starting from each of its words."""
+        words = _words(unaccented(folded(self.name)))
+        return {"".join(words[n:] + words[:n]) for n in range(len(words))}
 
     @property
     def is_late(self) -> bool:
@@ -62,7 +69,10 @@ class Gradebook:
         return _only(p for p in people if self.platform == CANVAS or _is_named(p, student.name))
 
     def person_called(self, text: str) -> Person | None:
-        return _only(person for person in self.people if folded(text) in person.labels)
+        """Failing an exact match, "jose_nunez" finds "Núñez, José"."""
+        exact = [person for person in self.people if folded(text) in person.labels]
+        letters = "".join(_words(unaccented(folded(text))))
+        return _only(exact or (person for person in self.people if letters in person.spellings))
 
     def members_of(self, group: Student | Submission) -> list[Person]:
         name = group.name if isinstance(group, Student) else group.student

@@ -13,7 +13,7 @@ from labsupport.classroom.grading.sheet import as_number, inert, new_csv
 from labsupport.classroom.grading.verdicts import Marked
 
 _TITLES = {TOTAL: "change to total", LATE: "late penalty"}
-_PROVISIONAL = (Topic.DOUBTFUL, Topic.BORROWED)
+_PROVISIONAL = (Topic.DOUBTFUL, Topic.UNCLEAR, Topic.BORROWED)
 
 
 @dataclass
@@ -41,6 +41,11 @@ class Grade:
     @property
     def is_final(self) -> bool:
         return self.total is not None and not self.awaited
+
+    def status_of(self, name: str) -> str:
+        """That of its verdict, but another student's numbers that got no points did not pass."""
+        is_refused = name in self.marked.borrowed and not self.scores[name]
+        return "failed" if is_refused else self.marked.verdicts[name].status
 
     @property
     def notes(self) -> list[str]:
@@ -82,7 +87,8 @@ def grade_of(
         if name in marked.borrowed:
             grade.scores[name], grade.awaited[name] = 0.0, (Topic.BORROWED, marked.borrowed[name])
         elif name in marked.doubts and assignment.points[name]:
-            grade.awaited[name] = Topic.DOUBTFUL, marked.doubts[name]
+            topic = Topic.DOUBTFUL if name in assignment.exercises else Topic.UNCLEAR
+            grade.awaited[name] = topic, marked.doubts[name]
     for name, text in marked.written.items():
         if assignment.written_points[name] and text == marked.elsewhere == "":
             grade.scores[name] = 0.0

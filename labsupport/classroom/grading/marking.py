@@ -110,7 +110,7 @@ class Marker:
             for other, rival in programs.items()
             if any(rival.attempts(name) and rival.code_of(name) != code[name] for name in code)
         ]
-        typed = self._mark_typed(program.notebook)
+        typed = self._mark_typed(program.notebook, any(texts))
         rivals += [
             other
             for other in sorted(programs.keys() - {path, *rivals})
@@ -131,12 +131,12 @@ class Marker:
             cells_digest=digest([cell.source for cell in program.notebook.cells]),
         )
 
-    def _mark_typed(self, notebook: Notebook) -> Marked:
+    def _mark_typed(self, notebook: Notebook, has_other_text: bool = False) -> Marked:
         if not (self.assignment.problems or self.assignment.quizzes):
             return Marked()
         from labsupport.classroom.grading.typed_answers import mark_typed  # it loads matplotlib
 
-        return mark_typed(notebook, self.assignment)
+        return mark_typed(notebook, self.assignment, has_other_text)
 
     def _attempts(self, program: Program) -> int:
         return sum(program.attempts(n) or n in program.syntax_errors for n in self._names)

@@ -55,7 +55,7 @@ class Pages:
             mean=statistics.fmean(totals or [0]),
             median=statistics.median(totals or [0]),
             statuses={
-                name: Counter(grade.marked.verdicts[name].status for grade in judged)
+                name: Counter(grade.status_of(name) for grade in judged)
                 for name in self._assignment.points
             },
             mistakes=_commonest_mistakes(judged),

@@ -89,10 +89,10 @@ def write_reports(
         ]
         remarks = [
             *remarks,
-            f"feedback.zip has {len(returned)} pages, those whose marks are final.",
+            f"feedback.zip has {len(returned)} page(s). Any that awaits your mark is left out.",
         ]
         if left_out:
-            remarks.append(f"The site takes no file for these, so send it: {', '.join(left_out)}.")
+            remarks.append(f"The site takes no file for these, so send it: {'; '.join(left_out)}.")
     for name, content in uploads.items():
         folder.write(name, content)
     for pattern in ("*_filled.csv", "feedback.zip", *(() if roster.inherited else ["feedback/*"])):

@@ -66,7 +66,7 @@ def _answer(grade: Grade, question: str) -> dict[str, Any]:
         "text": "\n".join(scores)
         if question == TOTAL
         else (marked.code | marked.written).get(question),
-        "elsewhere": marked.elsewhere if question in marked.written else "",
+        "elsewhere": marked.elsewhere if question in marked.written or awaited else "",
         "verdict": verdict and asdict(verdict),
     }
 

@@ -13,6 +13,7 @@ from labsupport.classroom.grading.sheet import as_number, number_in
 from labsupport.classroom.grading.submissions import MOODLE
 
 _ROUNDING = 0.0051  # both sites export two decimals
+_RENAME = ": name their file with their name or id there, and --drop this name"
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,10 @@ def filled(
         for grade in claimants:
             student, mark = grade.student, (grade.total or 0) * factor
             if not (person and person.cell) or claimants[1:]:
-                why = "shares a row with another" if person else "has no single, whole row"
-                decisions.add(Topic.NOT_FILLED, f"{student.name} {why} in {gradebook.path.name}")
+                why = "shares a row with another" if claimants[1:] else "has only part of a row"
+                item = f"{student.name} {why if person else 'has no single row'}"
+                advice = _RENAME * (not person and not student.platform)
+                decisions.add(Topic.NOT_FILLED, f"{item} in {gradebook.path.name}{advice}")
                 continue
             if person.status.casefold().startswith("draft"):
                 decisions.add(Topic.GRADEBOOK, f"{student.name}'s work is a draft, and was graded")
