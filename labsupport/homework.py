@@ -22,6 +22,8 @@ _NO_NAME = Note(
 )
 # A name after an operator starts no new answer, as in `alpha = 2/eta = 2/17`.
 _ANSWER = re.compile(r"""(\w+)\s*=((?:[-+*/^=] *\w+|(?!\b\w+\s*=|"{3}|'{3}).)*)""", re.DOTALL)
+# Brackets between digits stay, or `2(1/3)` would be read as 21/3.
+_BRACKETS = re.compile(r"""((?<=[\d.])[][(){}"']+(?=[\d.]))|[][(){}"']""")
 
 
 def version_of(name: str) -> str:
@@ -37,7 +39,7 @@ def pose_for(name: str, kind: str, salt: str) -> Posed:
 def read_answers(text: str) -> Iterator[tuple[str, list[Any]]]:
     """The name and the entries of each `part = ...` that is not left blank."""
     for part, value in _ANSWER.findall(re.sub("#.*", "", text)):
-        written = re.sub(r"""[][(){}"']""", "", value).strip().rstrip(",")
+        written = _BRACKETS.sub(r"\1", value).strip().rstrip(",")
         entries = [entry.strip() for entry in written.split(",")] if written else []
         if set(entries) - {"...", ""} or (not entries and "[" in value):
             yield part, [... if entry == "..." else entry for entry in entries]

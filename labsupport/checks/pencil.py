@@ -1,6 +1,7 @@
 """Mark a pencil-and-paper problem: compare numbers with the answer and the known mistakes."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -152,7 +153,7 @@ def _read_number(entry: Any) -> _Reading:
     if isinstance(entry, Rational) and not isinstance(entry, bool):
         return _Reading(Fraction(int(entry.numerator), int(entry.denominator)), Fraction(0))
     # A minus sign copied from a formula is not the keyboard's.
-    text = "/".join(part.strip() for part in str(entry).replace("−", "-").split("/"))
+    text = re.sub(r"\s*(/|^[-+])\s*", r"\1", str(entry).replace("−", "-").strip())
     try:
         if len(text) > _LONGEST_NUMBER or not math.isfinite(float(text.partition("/")[0])):
             raise ValueError

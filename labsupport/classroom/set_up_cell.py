@@ -34,6 +34,7 @@ def set_up(wheel: str, address: str) -> None:
     # By content, since a browser renames a file that is downloaded twice.
     found = usable([path.read_bytes() for path in Path().glob("labsupport*") if path.is_file()])
     if address and not found:
+        address += wheel if address.endswith("/") else ""
         try:
             with urllib.request.urlopen(address, timeout=60) as reply:
                 found = usable([reply.read()])

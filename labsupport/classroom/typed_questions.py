@@ -37,33 +37,29 @@ def add_typed_questions(handout: NotebookNode, assignment: Assignment) -> None:
     handout.cells = cells + [c for n in assignment.problems for c in _problem_cells(n, assignment)]
 
 
-def blank_answer(name: str, assignment: Assignment) -> str:
-    """The cell that the student fills in."""
-    if name in assignment.quizzes:
-        call = f'record_choice("{name}", "", options={len(assignment.quizzes[name].options)})'
-        return f"from labsupport.homework import record_choice\n\n{call}"
-    from labsupport.lessons.problem_kinds import pose  # it loads matplotlib
-
-    parts = pose(assignment.problems[name], 0).parts
-    return f'{name}.record("""\n' + "".join(f"{p.name} = {p.blank}\n" for p in parts) + '""")'
-
-
 def _quiz_cells(name: str, assignment: Assignment) -> list[NotebookNode]:
-    lines = as_lines(assignment.quizzes[name])
+    question = assignment.quizzes[name]
     # As HTML, since a question is plain text and not Markdown.
-    text = "\n".join(f"<p>{text_as_html(line)}</p>" for line in lines)
+    text = "\n".join(f"<p>{text_as_html(line)}</p>" for line in as_lines(question))
+    code = (
+        "from labsupport.homework import record_choice\n\n"
+        f'record_choice("{name}", "", options={len(question.options)})'
+    )
     heading = label(name, assignment.points[name])
     return [
         v4.new_markdown_cell(f"{heading}\n\n{text}", id=f"{name}-label"),
-        v4.new_code_cell(blank_answer(name, assignment), id=name),
+        v4.new_code_cell(code, id=name),
     ]
 
 
 def _problem_cells(name: str, assignment: Assignment) -> list[NotebookNode]:
+    from labsupport.lessons.problem_kinds import pose  # it loads matplotlib
+
     kind, salt = assignment.problems[name], assignment.salt_for(name)
+    blanks = "".join(f"{part.name} = {part.blank}\n" for part in pose(kind, 0).parts)
     statement = f'{name} = OwnProblem("{kind}", my_name, "{salt}")\n{name}'
     return [
         v4.new_markdown_cell(label(name, assignment.points[name]), id=f"{name}-label"),
         v4.new_code_cell(statement, id=f"{name}-statement"),
-        v4.new_code_cell(blank_answer(name, assignment), id=name),
+        v4.new_code_cell(f'{name}.record("""\n{blanks}""")', id=name),
     ]

@@ -118,12 +118,14 @@ def test_an_address_is_used_unless_it_gives_something_else(assignment, installed
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=wheel.parent)
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        page = f"http://127.0.0.1:{server.server_port}/"
+        folder = f"http://127.0.0.1:{server.server_port}/"
+        page = folder + "00_start_here.ipynb"
         with pytest.raises(SystemExit, match="Upload"):
             installed(released(tmp_path / "a", "--colab", page)[0])
         assert f"{page} did not give {wheel.name}" in capsys.readouterr().out
-        cell, _ = released(tmp_path / "b", "--colab", page + wheel.name)
-        assert installed(cell) == [wheel.read_bytes()]
+        installed(released(tmp_path / "b", "--colab", folder + wheel.name)[0])
+        cell, _ = released(tmp_path / "c", "--colab", folder)
+        assert installed(cell) == [wheel.read_bytes()] * 2
         server.shutdown()
 
 

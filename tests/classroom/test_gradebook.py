@@ -111,7 +111,10 @@ def test_files_named_by_hand_fill_only_a_row_that_is_certainly_theirs(tmp_path):
     grades = [grade_for(name, "", "", 4) for name in ("7", "znunez")]
     book = CANVAS.format("", "", "").encode()
     content, said = filled(tmp_path, book, grades, column="12")
-    assert (content, "shares a row" in said) == (ONLY_LAB_2.format("", "", "").encode(), True)
+    assert (content, "7 and znunez share a row" in said) == (
+        ONLY_LAB_2.format("", "", "").encode(),
+        True,
+    )
 
 
 @pytest.mark.parametrize("name", ["Zoë Núñez", "nunez_zoe", "ZOE-NUNEZ", "ZoeNunez"])

@@ -139,10 +139,15 @@ def slips(lab, tmp_path_factory):
         "Bo": blank("Bo").replace("options=", "# c\noptions=").replace("alpha = [.", "alpha: [2"),
         "Cy": without_b("Cy").add("My b is on the photo.", cell_type="markdown"),
         "Di": without_b("Di").replace("b = ...", "b = ...  # about 2"),
-        "Ed": blank("Ed"),
+        "Ed": blank("Ed").add("Name: Ed, id 123", "cell-instructions", cell_type="markdown"),
+        "Ned": blank("Ned").add("answer = 'c'", "balance").add("b = 99", "cell-problems"),
+        "Oz": without_b("Oz").add(f"b = {solved(lab, 'Oz')['b']}", "cell-problems"),
+        "Pia": blank("Pia").replace("<p>(b)", "<p>✓ (b)"),
+        "Quin": blank("Quin").add("Quiz: c", "cell-instructions", cell_type="markdown"),
+        "Rae": filled(lab, "Rae", solved(lab, "Rae") | {"b": "2(1/13)"}),
         "Flo": without_b("Flo"),
         "Gus": filled(lab, "Gus").add("I enjoyed this.", cell_type="markdown"),
-        "Ivy Ng": filled(lab, "Ivy").replace('"Ivy"', '"Ivy Ng"'),
+        "Ivy Ng": filled(lab, "Ivy", solved(lab, "Ivy") | {"b": "99"}).replace('"Ivy"', '"Ivy Ng"'),
         "Jo Díaz": filled(lab, "Jo Diaz").replace('"Jo Diaz"', '"Jo Díaz"'),
         "Kai": filled(lab, "Kai")
         .add('dual_problem.record("b = 99")')
@@ -162,8 +167,14 @@ def slips(lab, tmp_path_factory):
         ("Bo", "dual_problem", "its cell was changed"),
         ("Cy", "dual_problem", "an answer is missing"),
         ("Di", "dual_problem", "an answer is missing"),
-        ("Ivy Ng", "rounds_problem", "its answers fit the numbers for 'ivy'"),
-        ("Jo Díaz", "dual_problem", "its answers fit the numbers for 'jo diaz'"),
+        ("Ivy Ng", "dual_problem", "it seems to have been worked"),
+        ("Ivy Ng", "rounds_problem", "it seems to have been worked with the numbers for 'ivy'"),
+        ("Jo Díaz", "dual_problem", "it seems to have been worked"),
+        ("Ned", "balance", "an answer is missing"),
+        ("Oz", "dual_problem", "an answer is missing"),
+        ("Pia", "balance", "an answer is missing"),
+        ("Quin", "balance", "an answer is missing"),
+        ("Rae", "dual_problem", "what was typed for b cannot be read"),
         ("Kai", "balance", "it has several answers"),
         ("Kai", "dual_problem", "it has several answers for b"),
     ],
@@ -171,7 +182,13 @@ def slips(lab, tmp_path_factory):
 def test_points_lost_to_a_slip_of_form_await_a_decision(slips, student, question, cause):
     assert f"for {question} is not final: {cause}" in slips.rows[student]["notes"]
     page = (slips.folder / f"feedback/{student}.html").read_text(encoding="utf-8")
-    assert "As typed" in page
+    assert "As typed" in page and "The question" in page
+
+
+def test_a_decision_is_about_one_question_and_shows_what_it_needs(slips):
+    assert "dual_problem" not in slips.rows["Ned"]["notes"]
+    shown = Desk(slips.folder).reply({"question": "dual_problem", "student": "Ivy Ng"})["html"]
+    assert "For &#39;ivy&#39;</em></p><pre>Parts right: 2 of 3" in shown
 
 
 @pytest.mark.parametrize(
@@ -206,6 +223,17 @@ def test_a_mark_that_1_2_0_tied_to_the_blank_cell_is_kept(lab, tmp_path):
     assert (ran.rows["ann"]["total"], ran.rows["ann"]["notes"]) == ("11", "")
 
 
+def test_a_resubmission_under_the_gradebooks_name_replaces_the_work(lab, tmp_path):
+    book = tmp_path / "book.csv"
+    book.write_text('Student,ID,HW (1)\n"Lee, Ann",11,\n"Wu, Dan",12,', encoding="utf-8")
+    works = {"leeann_11_901_hw": handout(lab), "wudan_12_902_hw": handout(lab)}
+    out = graded(lab, tmp_path, works, "--gradebook", book).folder
+    late = hand_in(tmp_path / "late", {"Ann Lee.ipynb": filled(lab, "Ann Lee")})
+    ran = grade(late / "Ann Lee.ipynb", lab, out, "--gradebook", book)
+    assert {name: row["total"] for name, row in ran.rows.items()} == {"leeann": "11", "wudan": "0"}
+    assert "New work replaces that of: leeann" in ran.out
+
+
 def test_the_name_of_somebody_who_handed_in_nothing_is_borrowed_too(lab, tmp_path):
     book = tmp_path / "book.csv"
     rows = ["Student,ID,HW (1)", '"Becker, Tom",1,', '"Patel, Priya",2,', '"Wu, Dan",3,']
@@ -217,7 +245,7 @@ def test_the_name_of_somebody_who_handed_in_nothing_is_borrowed_too(lab, tmp_pat
     enter(ran.folder, ("Priya Patel", "dual_problem", "0", ""))
     graded(lab, tmp_path, works, "--gradebook", book)
     page = (ran.folder / "feedback/Priya Patel.html").read_text(encoding="utf-8")
-    assert "not accepted (marked by hand)" in page and "seem to be another student" in page
+    assert "✓ passed (marked" not in page and "seem to be another student" in page
 
 
 @pytest.mark.parametrize(
@@ -226,6 +254,7 @@ def test_the_name_of_somebody_who_handed_in_nothing_is_borrowed_too(lab, tmp_pat
         ("eta = 17\nalpha = 2/eta = 2/17", {"eta": ["17"], "alpha": ["2/eta = 2/17"]}),
         ("b = 1 - 3 = -2", {"b": ["1 - 3 = -2"]}),
         ("b = -1/2 w = [1, -2], eta = 3", {"b": ["-1/2"], "w": ["1", "-2"], "eta": ["3"]}),
+        ("b = -(1/2)\nw = ((1)/(2), (2)(2))", {"b": ["-1/2"], "w": ["1/2", "2)(2"]}),
         ("b =\nw = [1,\n 2]", {"w": ["1", "2"]}),
     ],
 )
@@ -254,6 +283,8 @@ def test_the_handout_tells_nothing_and_a_second_release_is_the_same(lab):
         ("w = [1]", "a list of 2"),
         ("bias = 1", "no such part"),
         ("b = 0,5", "one number"),
+        ("b = - 8/19", "Your answers can be read"),
+        ("b = 1 1/2", "not a number"),
         ("b = ...\nw = [..., ...]", "Not attempted"),
         ("b = −3 / 4  # by hand\nw = (1, ...)", "Still to fill in: `alpha`, `w`."),
         ([1, 2], "triple quotes"),

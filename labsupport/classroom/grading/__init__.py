@@ -4,7 +4,8 @@
    `roster` adds them to the class that the output folder already holds.
 2. `program` picks the statements that an answer needs, and `marking` has a `worker` run them
    under the limits of `process`. `written` finds the answers in words, `typed_answers` marks
-   problems and quizzes, and `borrowing` finds those that are another student's.
+   problems and quizzes, `unclear_answers` finds those that need a person, and `borrowing` those
+   that are another student's.
 3. `grades` joins the verdicts with `hand_marks`, the sheet that people fill in on the `screen`.
 4. `pages` and `upload` write the results, and `decisions` lists what needs a person.
 """

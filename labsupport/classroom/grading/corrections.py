@@ -19,7 +19,7 @@ from labsupport.classroom.grading.hand_marks import (
 )
 from labsupport.classroom.grading.roster import Roster, Student, folded
 from labsupport.classroom.grading.sheet import as_number, number_in
-from labsupport.classroom.grading.verdicts import Marked
+from labsupport.classroom.grading.verdicts import AS_TYPED, Marked
 
 _BLANK = digest([])[:8]
 
@@ -42,7 +42,7 @@ def answers_of(marked: Marked, assignment: Assignment) -> dict[str, str]:
     texts = marked.code | {name: text or marked.elsewhere for name, text in marked.written.items()}
     for name, verdict in marked.verdicts.items():
         if not (texts[name] or name in assignment.exercises):  # a person marks what was not read
-            texts[name] = " ".join([marked.elsewhere, *(text for _, text in verdict.details)])
+            texts[name] = f"{marked.elsewhere} {dict(verdict.details).get(AS_TYPED, '')}"
     answers = {
         name: digest(marked.cells_digest if marked.cause else texts[name].split())[:8]
         for name in [*assignment.points, *assignment.written_points]

@@ -41,7 +41,7 @@ def take_in(
             say(f"Read {source} as the work of {submissions[0].student}.")
         else:
             download = _sorted_out(files, roster.kinds.get(place, ""), roster, gradebook)
-            submissions = download.submissions
+            submissions = [_as_known(s, place, roster, gradebook) for s in download.submissions]
             if len(submissions) == 1:
                 submissions = [_named_alone(submissions[0], source, place, roster, lesson)]
             if submissions:
@@ -92,6 +92,15 @@ def _sorted_out(
     if download.kind == "canvas" and len(files) == 1 and roster.students and not ids:
         return sort_out(files, "files")  # one name proves little, and this class is not on Canvas
     return download
+
+
+def _as_known(item: Submission, place: str, roster: Roster, book: Gradebook | None) -> Submission:
+    """A late "Ann Lee.ipynb" is the work of the student whom the download called leeann."""
+    if book and not item.platform and (person := book.person_called(item.student)):
+        for student in roster.students:
+            if student.number and student.source != place and book.person_of(student) is person:
+                return replace(item, student=student.name)
+    return item
 
 
 def _named_alone(

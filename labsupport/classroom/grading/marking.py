@@ -110,7 +110,7 @@ class Marker:
             for other, rival in programs.items()
             if any(rival.attempts(name) and rival.code_of(name) != code[name] for name in code)
         ]
-        typed = self._mark_typed(program.notebook, any(texts))
+        typed = self._mark_typed(program.notebook, has_files=any(texts[1:]))
         rivals += [
             other
             for other in sorted(programs.keys() - {path, *rivals})
@@ -131,12 +131,15 @@ class Marker:
             cells_digest=digest([cell.source for cell in program.notebook.cells]),
         )
 
-    def _mark_typed(self, notebook: Notebook, has_other_text: bool = False) -> Marked:
+    def _mark_typed(self, notebook: Notebook, has_files: bool = False) -> Marked:
         if not (self.assignment.problems or self.assignment.quizzes):
             return Marked()
         from labsupport.classroom.grading.typed_answers import mark_typed  # it loads matplotlib
+        from labsupport.classroom.grading.unclear_answers import note_unclear
 
-        return mark_typed(notebook, self.assignment, has_other_text)
+        marked = mark_typed(notebook, self.assignment)
+        note_unclear(marked, notebook, self.lesson, self.assignment, has_files)
+        return marked
 
     def _attempts(self, program: Program) -> int:
         return sum(program.attempts(n) or n in program.syntax_errors for n in self._names)

@@ -13,7 +13,6 @@ from labsupport.classroom.grading.sheet import as_number, number_in
 from labsupport.classroom.grading.submissions import MOODLE
 
 _ROUNDING = 0.0051  # both sites export two decimals
-_RENAME = ": name their file with their name or id there, and --drop this name"
 
 
 @dataclass(frozen=True)
@@ -48,10 +47,7 @@ def filled(
         for grade in claimants:
             student, mark = grade.student, (grade.total or 0) * factor
             if not (person and person.cell) or claimants[1:]:
-                why = "shares a row with another" if claimants[1:] else "has only part of a row"
-                item = f"{student.name} {why if person else 'has no single row'}"
-                advice = _RENAME * (not person and not student.platform)
-                decisions.add(Topic.NOT_FILLED, f"{item} in {gradebook.path.name}{advice}")
+                decisions.add(Topic.NOT_FILLED, _why_no_row(student, person, claimants, gradebook))
                 continue
             if person.status.casefold().startswith("draft"):
                 decisions.add(Topic.GRADEBOOK, f"{student.name}'s work is a draft, and was graded")
@@ -88,6 +84,17 @@ def filled(
     # Canvas imports every column, so an older export would undo the grading of other assignments.
     columns = gradebook.width and sorted({*range(gradebook.width), gradebook.column})
     return Upload(gradebook.sheet.changed(cells, columns or None), remarks)
+
+
+def _why_no_row(
+    student: Student, person: Person | None, claims: list[Grade], book: Gradebook
+) -> str:
+    if person and claims[1:]:
+        names = " and ".join(grade.student.name for grade in claims)
+        return f"{names} share a row in {book.path.name}: remove all but one with --drop"
+    advice = ": name their file with their name or id there, and --drop this name"
+    is_misnamed = not (person or student.platform)
+    return f"{student.name} has no single, whole row in {book.path.name}{advice * is_misnamed}"
 
 
 def _is_same(text: str, mark: float) -> bool:

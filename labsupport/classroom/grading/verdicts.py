@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+AS_TYPED = "As typed"  # the label of the cells in which an unclear answer stands
+
 
 @dataclass(frozen=True)
 class Verdict:
