@@ -49,7 +49,7 @@ def note_unclear(
         if earlier and name in assignment.problems and marked.code[name]:
             doubt = f"it seems to have been worked with the numbers for {earlier!r}"
             theirs = verdict_under(earlier, name, notebook, assignment)
-            rows.append((f"For {earlier!r}", theirs.headline))
+            rows.insert(0, (f"For {earlier!r}", theirs.headline))
         if doubt:
             marked.doubts[name] = doubt
             _add_details(marked, name, notebook, assignment, rows)
