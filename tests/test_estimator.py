@@ -1,5 +1,6 @@
 import _thread
 import pickle
+import signal
 import threading
 import tracemalloc
 from functools import partial
@@ -263,7 +264,10 @@ def test_bad_input_at_prediction_is_named():
         model.predict([[1e110, 1e110]])
 
 
-def test_an_interrupted_fit_leaves_no_half_model():
+def test_an_interrupted_fit_leaves_no_half_model(request):
+    # A shell's background job starts with SIGINT ignored, and the interrupt would never arrive.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(partial(signal.signal, signal.SIGINT, inherited))
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(60_000, 10)), rng.integers(0, 2, 60_000)
     model = SVM(C=1000).fit(MOONS, SIDES)

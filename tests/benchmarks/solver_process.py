@@ -2,6 +2,7 @@
 
 import _thread
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -69,6 +70,7 @@ def loading():
 
 def interrupt():
     print("interrupt (n = 50,000, RBF, C = 1000; target: under 1 s)")
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     X, y = noisy(50_000)
     waits = []
     for delay in np.linspace(0.3, 3, 4):
