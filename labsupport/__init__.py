@@ -37,7 +37,26 @@ _HOMES = {
     "solution": "learner",
     "use_checks": "classroom.private_checks",
 }
-__all__ = sorted(_HOMES)
+
+# Written out, since type checkers cannot read a computed list.
+__all__ = [
+    "SVM",
+    "NoMarginError",
+    "check",
+    "grid_search",
+    "hint",
+    "leave_one_out",
+    "load_table",
+    "marking_screen",
+    "playground",
+    "practice",
+    "progress",
+    "quiz",
+    "ready",
+    "solution",
+    "solve_dual",
+    "use_checks",
+]
 
 
 def __getattr__(name: str) -> Any:
