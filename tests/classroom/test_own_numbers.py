@@ -245,7 +245,9 @@ def test_the_name_of_somebody_who_handed_in_nothing_is_borrowed_too(lab, tmp_pat
     enter(ran.folder, ("Priya Patel", "dual_problem", "0", ""))
     graded(lab, tmp_path, works, "--gradebook", book)
     page = (ran.folder / "feedback/Priya Patel.html").read_text(encoding="utf-8")
-    assert "✓ passed (marked" not in page and "seem to be another student" in page
+    assert "<code>dual_problem</code> marked by hand" in page
+    assert page.count('<section class="card failed">') == 2  # both problems
+    assert "seem to be another student" in page
 
 
 @pytest.mark.parametrize(

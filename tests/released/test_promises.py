@@ -89,10 +89,13 @@ def is_within(old, new):
     return old == new
 
 
-def test_a_class_keeps_its_marks_and_its_seed(stored):
+def test_a_class_keeps_its_marks_and_its_seed(stored, request):
     marks, seed_file = stored / "marks", stored / "marks" / ".labsupport" / "class.json"
     before, seed = read_grades(marks), json.loads(seed_file.read_bytes())["seed"]
     assert grade(stored / "handed_in", stored / "lab", marks).rows == before
+    totals = {"1.0.0": ["5.5", "2.5"], "1.2.0": ["14.5", "11.5"]}
+    release = request.node.callspec.params["stored"].name
+    assert [row["total"] for row in before.values()] == totals[release]
     assert [row["hinge"] for row in before.values()] == ["3", "0"]
     assert [row["why_flat"] for row in before.values()] == ["1.5", "1.5"]
     assert json.loads(seed_file.read_bytes())["seed"] == seed
