@@ -69,7 +69,7 @@ class OwnProblem:
             return Note("Some answers cannot be read.", lines, "bad")
         if not answers:
             return Note("Not attempted yet.", "Put your answers in place of the dots.")
-        blank = [f"`{p.name}`" for p in parts if ... in answers.get(p.name, [...])]
+        blank = [f"`{part.name}`" for part in unfinished(parts, answers)]
         rest = f" Still to fill in: {', '.join(blank)}." if blank else ""
         return Note("Your answers can be read.", f"They are marked after you hand in.{rest}")
 
@@ -87,6 +87,10 @@ class OwnProblem:
         from IPython.display import display
 
         display(self._page())
+
+
+def unfinished(parts: Sequence[Part], answers: dict[str, list[Any]]) -> list[Part]:
+    return [part for part in parts if ... in answers.get(part.name, [...])]
 
 
 def faults_in(parts: Sequence[Part], answers: dict[str, list[Any]]) -> dict[str, str]:

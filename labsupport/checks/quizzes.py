@@ -15,6 +15,10 @@ def by_letter(question: Question) -> dict[str, Option]:
     return dict(zip(ascii_lowercase, question.options, strict=False))
 
 
+def right_letter(question: Question) -> str:
+    return next(letter for letter, option in by_letter(question).items() if option.right)
+
+
 def as_lines(question: Question) -> list[str]:
     return [question.text, *(f"({c}) {option.text}" for c, option in by_letter(question).items())]
 

@@ -42,10 +42,12 @@ class Grade:
     def is_final(self) -> bool:
         return self.total is not None and not self.awaited
 
+    def is_refused(self, name: str) -> bool:
+        """Whether it has another student's numbers or answers, and got no points."""
+        return name in self.marked.borrowed and not self.scores[name]
+
     def status_of(self, name: str) -> str:
-        """That of its verdict, but another student's numbers that got no points did not pass."""
-        is_refused = name in self.marked.borrowed and not self.scores[name]
-        return "failed" if is_refused else self.marked.verdicts[name].status
+        return "failed" if self.is_refused(name) else self.marked.verdicts[name].status
 
     @property
     def notes(self) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from labsupport.checks.pencil import in_text
-from labsupport.checks.quizzes import by_letter
+from labsupport.checks.quizzes import by_letter, right_letter
 from labsupport.classroom.assignment import Assignment
 from labsupport.classroom.grading.notebook import Notebook
 from labsupport.classroom.grading.verdicts import Marked, Verdict
@@ -27,11 +27,15 @@ def mark_typed(notebook: Notebook, assignment: Assignment) -> Marked:
     return marked
 
 
+def posed_to(student: str, problem: str, assignment: Assignment) -> Posed:
+    return pose_for(student, assignment.problems[problem], assignment.salt_for(problem))
+
+
 def verdict_under(
     student: str, problem: str, notebook: Notebook, assignment: Assignment
 ) -> Verdict:
     """What the answers to a problem get with the numbers of this name."""
-    posed = pose_for(student, assignment.problems[problem], assignment.salt_for(problem))
+    posed = posed_to(student, problem, assignment)
     return _verdict(posed, dict(_answers_to(problem, _code_of(notebook))), {})
 
 
@@ -58,7 +62,7 @@ def _mark_quiz(name: str, code: str, assignment: Assignment, marked: Marked) -> 
         return f"{chosen[-1][:40]!r} is not one of its letters"
     headline = f"{question.text}\nYou chose: {option.text}\n{option.explanation}"
     if not option.right:
-        headline += f"\nThe right answer: {next(o.text for o in options.values() if o.right)}"
+        headline += f"\nThe right answer: {options[right_letter(question)].text}"
     mistake = None if option.right else f"option ({chosen[-1]})"
     marked.verdicts[name] = Verdict("passed" if option.right else "failed", headline, mistake)
     return "it has several answers, and the last was marked" * (len(set(chosen)) > 1)
@@ -76,7 +80,7 @@ def _mark_problem(name: str, code: str, assignment: Assignment, marked: Marked) 
     if not marked.typed_name:
         marked.verdicts[name] = Verdict("failed", "Without your name, your numbers are unknown.")
         return "it has answers, but my_name is empty or is not plain text"
-    posed = pose_for(marked.typed_name, assignment.problems[name], assignment.salt_for(name))
+    posed = posed_to(marked.typed_name, name, assignment)
     faults = faults_in(posed.parts, answers)
     marked.verdicts[name] = _verdict(posed, answers, faults)
     if faults:

@@ -2,17 +2,18 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 from itertools import accumulate, permutations
 
 from labsupport.checks.pencil import Part
-from labsupport.checks.quizzes import as_lines, by_letter
+from labsupport.checks.quizzes import as_lines, right_letter
 from labsupport.classroom.assignment import Assignment
 from labsupport.classroom.grading.notebook import Notebook
 from labsupport.classroom.grading.roster import unaccented
-from labsupport.classroom.grading.typed_answers import verdict_under
+from labsupport.classroom.grading.typed_answers import posed_to, verdict_under
 from labsupport.classroom.grading.verdicts import AS_TYPED, Marked
 from labsupport.classroom.grading.written import written_answers
-from labsupport.homework import HEADING, pose_for, read_answers, version_of
+from labsupport.homework import HEADING, read_answers, unfinished, version_of
 
 _NAME_SHOWN = re.compile(rf"{HEADING} `(.*)`:")
 _ABOUT_ANSWERS = re.compile(r"(?i)answer|quiz|problem|attachment:|=")
@@ -28,6 +29,7 @@ def note_unclear(
     sources = dict(enumerate(cell.source for cell in notebook.cells))
     own = {n: source for n, source in sources.items() if tuple(source.split()) not in given}
     earlier = _earlier_name(marked, notebook, assignment)
+    has_prose = cache(lambda: _has_prose(notebook, lesson, assignment))  # most never need it
     for name in [name for name, verdict in marked.verdicts.items() if verdict.status != "passed"]:
         places, missing = _places_of(name, notebook), _missing_parts(name, marked, assignment)
         is_incomplete = bool(missing) or not marked.code[name]
@@ -42,9 +44,7 @@ def note_unclear(
             doubt = "its cell was not found"
         elif not marked.code[name] and places & set(own):
             doubt = "its cell was changed, and holds no answer that can be read"
-        elif is_incomplete and (
-            nearby - places or "#" in typed or has_files or _has_prose(notebook, lesson, assignment)
-        ):
+        elif is_incomplete and (nearby - places or "#" in typed or has_files or has_prose()):
             doubt = doubt or "an answer is missing, and may be in their other cells or files"
         if earlier and name in assignment.problems and marked.code[name]:
             doubt = f"it seems to have been worked with the numbers for {earlier!r}"
@@ -65,8 +65,7 @@ def _missing_parts(name: str, marked: Marked, assignment: Assignment) -> list[Pa
     if name not in assignment.problems:
         return []
     answers = dict(read_answers(marked.code[name]))
-    posed = pose_for(marked.typed_name, assignment.problems[name], assignment.salt_for(name))
-    return [part for part in posed.parts if ... in answers.get(part.name, [...])]
+    return unfinished(posed_to(marked.typed_name, name, assignment).parts, answers)
 
 
 def _answers_any(text: str, name: str, parts: list[Part]) -> bool:
@@ -115,7 +114,7 @@ def _add_details(
     """The verdict on a blank or unreadable answer has neither the question nor its key."""
     verdict = key = marked.verdicts[name]
     if question := assignment.quizzes.get(name):
-        right = next(letter for letter, option in by_letter(question).items() if option.right)
+        right = right_letter(question)
         rows = [*rows, ("The question", "\n".join([*as_lines(question), f"Right: ({right})"]))]
     elif marked.typed_name and not verdict.question:
         key = verdict_under(marked.typed_name, name, notebook, assignment)
